@@ -140,7 +140,13 @@ impl<'g> Judge<'g> {
     }
 
     /// What the handler of a route does with a stranger, or nothing if its code is not known.
-    pub fn handler(&mut self, route: &Route, requests: &[Request<'g>]) -> Option<Fate<'g>> {
+    /// `is_identified` says that a guard identifies the caller, if there is one.
+    pub fn handler(
+        &mut self,
+        route: &Route,
+        requests: &[Request<'g>],
+        is_identified: bool,
+    ) -> Option<Fate<'g>> {
         let Some(handler) = requests[0].handler else {
             return self
                 .stranger
@@ -156,15 +162,24 @@ impl<'g> Judge<'g> {
                 (_, other) => other,
             };
         }
-        Some(fate)
+        if matches!(fate, Fate::Refused { .. } | Fate::Unsure(_)) {
+            return Some(fate);
+        }
+        // A handler that takes the caller for granted counts on a guard, whether or not one is seen.
+        let assumed = observed
+            .identity
+            .filter(|_| !observed.branches_on_credentials && !is_identified);
+        // Where no password is taken, what is answered with 401 was probably not input.
+        let is_for_proof =
+            vocabulary::takes_proof(&route.name()) || vocabulary::takes_proof(handler.node.text());
+        let challenge = observed.challenge.filter(|_| !is_for_proof);
+        Some(assumed.or(challenge).map_or(fate, Fate::Unsure))
     }
 }
 
 /// A guard whose code is not known is harmless, unless it is named for access.
 fn by_name(guard: &Guard) -> Ruling {
-    let is_suspect =
-        vocabulary::speaks_of_access(&guard.name) || vocabulary::demands_access(&guard.name);
-    Ruling::of(if is_suspect {
+    Ruling::of(if vocabulary::is_suspect(&guard.name) {
         GuardKind::Unknown
     } else {
         GuardKind::Middleware
@@ -172,10 +187,13 @@ fn by_name(guard: &Guard) -> Ruling {
 }
 
 fn judged<'g>(guard: &Guard, fate: Fate<'g>, observed: Observed<'g>) -> Judged<'g> {
-    // Its arguments, such as `{ optional: true }`, are not a part of what it is called.
-    let callee = guard.name.split('(').next().unwrap_or_default();
-    let may_hide_check = observed.may_refuse.is_some() && vocabulary::speaks_of_access(callee)
-        || vocabulary::demands_access(callee) && !observed.reads_endpoint;
+    // A guard that is named for access lets a stranger through only if its code shows why.
+    let is_understood = observed.branches_on_credentials
+        || observed.reads_endpoint
+        || observed.lenient.is_some()
+        || observed.has_run_code && !observed.may_stop && !observed.has_denial;
+    let is_suspect = vocabulary::is_suspect(&guard.name);
+    let is_for_caller = is_suspect || vocabulary::names_credentials(&guard.name);
     let kind = match fate {
         // A token in the input may be the credentials, or only what the request is about.
         Fate::Refused { refusal, .. }
@@ -186,13 +204,23 @@ fn judged<'g>(guard: &Guard, fate: Fate<'g>, observed: Observed<'g>) -> Judged<'
         Fate::Refused { .. } if observed.requires.is_empty() => GuardKind::Authentication,
         Fate::Refused { .. } => GuardKind::Permission,
         Fate::Unsure(_) => GuardKind::Unknown,
+        // No guard stops everyone, so the way on was not found.
+        Fate::Stops if observed.reads_credentials || observed.has_denial => GuardKind::Unknown,
         Fate::Passes | Fate::Stops => match observed.lenient {
             Some(kind) if !observed.has_run_code => kind,
-            _ if may_hide_check => GuardKind::Unknown,
-            _ if observed.branches_on_credentials => GuardKind::Optional,
-            _ if observed.reads_credentials && vocabulary::speaks_of_access(callee) => {
+            _ if is_suspect && (!is_understood || observed.may_refuse.is_some()) => {
+                GuardKind::Unknown
+            }
+            _ if !is_understood && observed.challenge.is_some() => GuardKind::Unknown,
+            _ if !is_understood && observed.may_stop && vocabulary::is_demand(&guard.name) => {
+                GuardKind::Unknown
+            }
+            _ if observed.reads_credentials
+                && (is_for_caller || observed.branches_on_credentials && observed.has_denial) =>
+            {
                 GuardKind::Optional
             }
+            Some(GuardKind::Optional) => GuardKind::Optional,
             _ => GuardKind::Middleware,
         },
     };

@@ -6,6 +6,7 @@
 
 mod allow_lists;
 mod defaults;
+mod doubts;
 mod fate;
 mod guards;
 mod known;
@@ -51,12 +52,15 @@ pub(crate) fn decide(facts: Facts, routes: &[&Route], mut endpoints: Vec<Endpoin
             apply_handler(&mut judge, endpoint, route, requests);
         }
         // Who can write to a queue or run a command is not decided in the code. A page may also be
-        // guarded by its layout, or in the browser.
-        if !route.protocol.takes_requests() || route.is_page && endpoint.access == Access::Public {
+        // guarded by its layout or in the browser, and a router by what mounts it.
+        let may_have_more = route.is_page || route.is_unmounted() && !is_exempt(endpoint);
+        if !route.protocol.takes_requests() || may_have_more && endpoint.access == Access::Public {
             endpoint.access = Access::Unknown;
         }
     }
+    doubts::doubt_guards_before_sign_in(&mut endpoints);
     strays::apply(facts, &mut judge, &mut endpoints);
+    doubts::doubt_open_services(facts, &mut endpoints);
     Endpoints {
         defaults: defaults::find(&endpoints),
         endpoints,
@@ -166,7 +170,11 @@ fn apply_handler<'g>(
     route: &Route,
     requests: &[Request<'g>],
 ) {
-    let Some(fate) = judge.handler(route, requests) else {
+    let is_identified = endpoint
+        .guards
+        .iter()
+        .any(|guard| guard.kind == GuardKind::Optional);
+    let Some(fate) = judge.handler(route, requests, is_identified) else {
         // Code that was not found, or is a library's, may check by itself.
         if !is_exempt(endpoint) {
             endpoint.access = Access::Unknown;

@@ -20,7 +20,15 @@ use crate::endpoints::package_name;
 use crate::{Access, Endpoint, EndpointGuard, Facts, Guard, GuardCode};
 
 /// A file that has none of these cannot tell a caller that they are not known.
-const SIGNS: [&str; 4] = ["401", "nauthorized", "NAUTHORIZED", "nauthenticated"];
+const SIGNS: [&str; 7] = [
+    "401",
+    "nauthorized",
+    "NAUTHORIZED",
+    "nauthenticated",
+    "uthenticationE",
+    "/login",
+    "/sign",
+];
 
 pub(super) fn apply<'g>(facts: Facts<'g>, judge: &mut Judge<'g>, endpoints: &mut [Endpoint]) {
     let project = facts.project();
@@ -79,7 +87,10 @@ fn stray_in<'g>(facts: Facts<'g>, judge: &mut Judge<'g>, file: FileId) -> Option
         );
         let (fate, _) = judge.stranger.meet_guard(&guard, &Request::default())?;
         let refuses = match fate {
-            Fate::Refused { refusal, .. } => refusal.denial == Denial::Unauthenticated,
+            Fate::Refused {
+                refusal,
+                tested_after,
+            } => refusal.denial > Denial::Forbidden || tested_after.is_some(),
             Fate::Unsure(_) => true,
             Fate::Passes | Fate::Stops => false,
         };
@@ -130,7 +141,7 @@ fn is_accounted_for(facts: Facts, judge: &Judge, function: Site) -> bool {
         .map(|decl| Symbol { file, decl })
         .peekable();
     let is_used = |symbol: Symbol| {
-        let mut references = facts.graph.imports.references_to(symbol).into_iter();
+        let mut references = facts.graph.imports.references_to(symbol).iter();
         references.any(|reference| !reference.is_auxiliary)
             || facts
                 .calls

@@ -41,6 +41,7 @@ const ACCESS: &[&str] = &[
     "basicauth",
     "login*",
     "logged_in",
+    "anonymous",
     "signin",
     "signed_in",
     "permission*",
@@ -73,6 +74,7 @@ const DEMANDS: &[&str] = &[
     "protect*",
     "restrict*",
     "enforce*",
+    "reject*",
 ];
 const RIGHTS: &[&str] = &[
     "role*",
@@ -103,6 +105,7 @@ const SECRETS: &[&str] = &[
     "jwt",
     "api_key",
     "apikey",
+    "access_key",
     "secret",
     "signature",
     "bearer",
@@ -237,7 +240,10 @@ pub(super) fn bare(name: &str) -> String {
 }
 
 fn starts_with_word(name: &str, words: &[&str]) -> bool {
-    let snake = heck::ToSnakeCase::to_snake_case(name);
+    /// No first word is longer, and `name` may be a whole statement.
+    const MAX_WORD: usize = 24;
+    let start = &name[..name.floor_char_boundary(MAX_WORD)];
+    let snake = heck::ToSnakeCase::to_snake_case(start);
     snake
         .split('_')
         .next()
@@ -252,6 +258,15 @@ pub(super) fn speaks_of_access(text: &str) -> bool {
 /// Whether a guard's name says that it turns callers away, as `requireLogin` does.
 pub(super) fn demands_access(name: &str) -> bool {
     has_word(name, DEMANDS) && (speaks_of_access(name) || has_word(name, IDENTITY))
+}
+
+/// Whether a guard may turn strangers away, if its code does not show what it does.
+pub(super) fn is_suspect(name: &str) -> bool {
+    speaks_of_access(name) || demands_access(name)
+}
+
+pub(super) fn is_demand(name: &str) -> bool {
+    has_word(name, DEMANDS)
 }
 
 pub(super) fn names_rights(name: &str) -> bool {
@@ -271,6 +286,40 @@ pub(super) fn names_credentials(name: &str) -> bool {
     (has_word(name, IDENTITY) || has_word(name, SECRETS))
         && !is_against_forgery(name)
         && !has_word(name, &["agent"])
+}
+
+/// Whether it names the caller, and not what carries their credentials.
+pub(super) fn names_identity(name: &str) -> bool {
+    const CALLER: &[&str] = &[
+        "user",
+        "userid",
+        "principal",
+        "identity",
+        "claims",
+        "authenticated",
+        "viewer",
+    ];
+    has_word(name, CALLER) && !has_word(name, &["agent"])
+}
+
+/// Whether it asks if the caller is known.
+pub(super) fn asks_if_known(name: &str) -> bool {
+    has_word(
+        name,
+        &["authenticated", "logged_in", "signed_in", "is_logged"],
+    ) && !demands_access(name)
+        && !has_word(name, &["not", "if", "unless"])
+}
+
+/// Whether a library's function gives the caller or their session, as `getServerSession` does.
+pub(super) fn gets_caller(name: &str) -> bool {
+    let snake = heck::ToSnakeCase::to_snake_case(name);
+    let words: Vec<&str> = snake.split('_').collect();
+    // A bare `get_session` is as often that of a database.
+    matches!(
+        words[..],
+        ["auth"] | ["get" | "current", .., "user" | "auth"] | ["get", _, .., "session"]
+    )
 }
 
 pub(super) fn names_current_user(name: &str) -> bool {
@@ -354,6 +403,16 @@ pub(super) fn tests_absence(name: &str) -> bool {
     has_word(name, ABSENCE) && !has_word(name, &["not", "non", "map", "of", "if"])
 }
 
+/// Whether a function such as `present?` is false of what is absent.
+pub(super) fn tests_presence(name: &str) -> bool {
+    has_word(
+        name,
+        &[
+            "present", "presence", "isset", "is_some", "has_text", "filled",
+        ],
+    )
+}
+
 /// Whether a method is for the case in which its receiver is absent or has failed.
 pub(super) fn is_fallback(method: &str) -> bool {
     has_word(
@@ -417,7 +476,7 @@ pub(super) fn denial_of_name(name: &str) -> Option<Denial> {
     } else {
         return None;
     };
-    (!starts_with_word(name, &["is", "has"])).then_some(denial)
+    (!starts_with_word(name, &["is", "has", "get", "last"])).then_some(denial)
 }
 
 /// Whether code has a status or an error that denies access.
@@ -427,8 +486,13 @@ pub(crate) fn mentions_denial(code: &str) -> bool {
         || is_redirect(code) && names_sign_in(code)
 }
 
+/// Whether a macro of this name leaves its function with an error.
+pub(super) fn bails(name: &str) -> bool {
+    starts_with_word(name, &["bail", "err", "fail"])
+}
+
 pub(super) fn is_redirect(name: &str) -> bool {
-    has_word(name, &["redirect"])
+    has_word(name, &["redirect", "see_other"])
 }
 
 pub(super) fn names_sign_in(code: &str) -> bool {
@@ -445,6 +509,54 @@ pub(super) fn names_sign_in(code: &str) -> bool {
             "authenticate",
         ],
     )
+}
+
+/// Whether the name of an endpoint is that of the one by which a stranger signs in.
+pub(super) fn is_sign_in(endpoint: &str) -> bool {
+    let last = endpoint.trim_end_matches('/').rsplit(['/', '.']).next();
+    // An administrator may sign in as the user whom a parameter names.
+    matches!(bare(last.unwrap_or_default()).as_str(), "login" | "signin")
+        && !endpoint.starts_with("GET ")
+        && !endpoint.contains('{')
+}
+
+/// Whether a handler of this name or path is one to which a stranger brings a password or a code.
+pub(super) fn takes_proof(handler: &str) -> bool {
+    const PROOFS: &[&str] = &[
+        "password*",
+        "register*",
+        "signup",
+        "sign_up",
+        "token*",
+        "session*",
+        "verif*",
+        "confirm*",
+        "reset*",
+        "refresh*",
+        "callback*",
+        "oauth*",
+        "otp",
+        "invit*",
+        "activat*",
+    ];
+    names_sign_in(handler) || has_word(handler, PROOFS)
+}
+
+/// Whether a package is named for authenticating the callers of a server.
+pub(super) fn names_authentication_library(package: &str) -> bool {
+    const WORDS: &[&str] = &[
+        "auth",
+        "authentication",
+        "jwt",
+        "jjwt",
+        "pyjwt",
+        "jsonwebtoken",
+        "passport",
+        "login",
+        "devise",
+    ];
+    // The client of another service authenticates itself, and not its callers.
+    has_word(package, WORDS) && !has_word(package, &["google", "octokit", "aws", "azure", "client"])
 }
 
 /// Whether a function ends a request with an error.

@@ -8,9 +8,9 @@ use coderec_syntax::{DeclKind, Flags, Kind, Node, Role, Tag};
 use rustc_hash::FxHashMap;
 
 use super::library::LibraryCall;
-use super::value::{Entry, Function, Value, source_of};
+use super::value::{Entry, Function, Value, refusal_among, source_of};
 use super::{Exit, Flow, Slot, Stranger};
-use crate::access::fate::{Duty, Refusal};
+use crate::access::fate::{Duty, Refusal, Source};
 use crate::access::vocabulary;
 
 /// How many calls are followed at once.
@@ -19,6 +19,8 @@ const MAX_CALLS: usize = 10;
 const MAX_SEARCH: u8 = 4;
 /// A function of fewer bytes may be a getter of the current user, or a test of the path.
 const MAX_HELPER: usize = 900;
+/// A larger function that speaks of credentials does more than check them.
+const MAX_GUARD_PART: usize = 4_000;
 
 impl<'g> Stranger<'g> {
     pub(super) fn call(&mut self, site: Site<'g>, frame: usize) -> Flow<'g> {
@@ -45,6 +47,10 @@ impl<'g> Stranger<'g> {
             .children()
             .filter(|child| !matches!(child.role(), Role::Callee | Role::TypeArg));
         let arguments = self.entries(site, arguments, frame)?;
+        if node.kind() == Kind::Macro && vocabulary::bails(name) {
+            let refusal = refusal_among(&arguments, site);
+            return Err(Exit::Return(refusal.map_or(Value::Failure, Value::Denied)));
+        }
         let receiver = match receiver {
             Some(deferred @ Value::Deferred(_)) => Some(self.settle(deferred)?),
             other => other,
@@ -69,6 +75,7 @@ impl<'g> Stranger<'g> {
             None => self.eval(callee_site, frame)?,
         };
         let callee = match callee {
+            Value::Bool(_) | Value::Tested(_) if arguments.is_empty() => return Ok(callee),
             Value::Function(_) | Value::Deferred(_) | Value::Class(_) | Value::Guard(..) => callee,
             Value::Module(_) => {
                 let at = self.constants.beside(site);
@@ -87,8 +94,25 @@ impl<'g> Stranger<'g> {
             },
         };
         match callee {
-            Value::Function(function) | Value::Deferred(function) => {
-                self.call_own(&function, arguments, site)
+            Value::Function(function) | Value::Deferred(function)
+                if !is_redirect_helper(&function, name) =>
+            {
+                let takes_request = arguments
+                    .iter()
+                    .any(|argument| matches!(argument.value, Value::Given));
+                let outputs = if takes_request {
+                    arguments.clone()
+                } else {
+                    Vec::new()
+                };
+                let result = self.call_own(&function, arguments, site)?;
+                self.fill(&outputs, Value::Unknown(Source::Input), frame)?;
+                Ok(match result {
+                    Value::Unknown(_) | Value::Library(..) if vocabulary::asks_if_known(name) => {
+                        self.missing()
+                    }
+                    result => result,
+                })
             }
             Value::Class(class) => self.construct(class, arguments, site),
             callee => self.call_library(
@@ -173,16 +197,17 @@ impl<'g> Stranger<'g> {
                 other => other,
             };
         }
-        if let Some(refusal) = arguments
-            .iter()
-            .find_map(|argument| argument.value.refusal(site))
-        {
+        if let Some(refusal) = refusal_among(&arguments, site) {
             return Ok(Value::Refusal(refusal));
         }
         if arguments
             .iter()
             .any(|argument| argument.value.has_missing())
         {
+            let name = function.site.node.name().unwrap_or_default();
+            if self.duty == Duty::Guard && vocabulary::checks_access(name) {
+                self.run.unchecked.get_or_insert(site);
+            }
             return Ok(Value::Missing);
         }
         Ok(Value::Unknown(source_of(&arguments)))
@@ -202,6 +227,9 @@ impl<'g> Stranger<'g> {
         let name = site.node.name().unwrap_or_default();
         self.run.running.is_empty()
             || function.frame.is_some()
+            || self.duty == Duty::Guard
+                && site.node.text().len() < MAX_GUARD_PART
+                && self.speaks_of_credentials(site)
             || is_given(|value| {
                 matches!(value, Value::Function(_) | Value::Deferred(_) | Value::Path)
             })
@@ -215,11 +243,20 @@ impl<'g> Stranger<'g> {
                 && (is_small
                     || arguments.is_empty()
                     || is_given(|value| matches!(value, Value::Given | Value::Missing)))
-            || self.may_deny(site, MAX_SEARCH)
+            || self.may_deny(site)
+    }
+
+    fn speaks_of_credentials(&mut self, function: Site<'g>) -> bool {
+        let known = self.speaks.entry(function.key());
+        *known.or_insert_with(|| vocabulary::names_credentials(function.node.text()))
     }
 
     /// Whether a function, or one that it calls, has a status or an error that denies access.
-    fn may_deny(&mut self, function: Site<'g>, depth: u8) -> bool {
+    pub(super) fn may_deny(&mut self, function: Site<'g>) -> bool {
+        self.may_deny_within(function, MAX_SEARCH)
+    }
+
+    fn may_deny_within(&mut self, function: Site<'g>, depth: u8) -> bool {
         if let Some(known) = self.denies.get(&function.key()) {
             return *known;
         }
@@ -234,7 +271,7 @@ impl<'g> Stranger<'g> {
                 && callee.get(self.facts.project()).kind == DeclKind::Function
                 && let Some(inner) = self.constants.program.site(callee)
             {
-                denies = self.may_deny(inner, depth - 1);
+                denies = self.may_deny_within(inner, depth - 1);
             }
         }
         self.denies.insert(function.key(), denies);
@@ -253,6 +290,7 @@ impl<'g> Stranger<'g> {
         }
         self.entered.insert(site.key());
         self.observed.has_run_code = true;
+        self.observed.has_denial |= self.duty == Duty::Guard && self.may_deny(site);
         let this = function
             .this
             .as_deref()
@@ -272,7 +310,16 @@ impl<'g> Stranger<'g> {
         match result {
             // What is given back just after a test of credentials is the result of that test.
             Err(Exit::Return(Value::Bool(holds))) if is_after_test => Ok(Value::Tested(holds)),
-            Err(Exit::Return(Value::Null)) if is_after_test && !gives_error => Ok(Value::Missing),
+            Err(Exit::Return(value)) if is_after_test && !gives_error && value.is_empty() => {
+                Ok(Value::Missing)
+            }
+            Err(Exit::Return(Value::List(results)))
+                if is_after_test && results.first().is_some_and(|first| first.value.is_empty()) =>
+            {
+                let mut results = results.to_vec();
+                results[0].value = Value::Missing;
+                Ok(Value::List(results.into()))
+            }
             Err(Exit::Return(value)) => Ok(value),
             Err(Exit::Break | Exit::Continue) => Ok(Value::Null),
             other => other,
@@ -289,7 +336,7 @@ impl<'g> Stranger<'g> {
         // Which clause is taken depends on patterns, which are not compared here.
         if has_other_clauses(function)
             && self.duty == Duty::Guard
-            && vocabulary::names_credentials(function.node.text())
+            && self.speaks_of_credentials(function)
         {
             return self.run_clauses(function, arguments, frame);
         }
@@ -324,9 +371,7 @@ impl<'g> Stranger<'g> {
         arguments: Vec<Entry<'g>>,
         site: Site<'g>,
     ) -> Flow<'g> {
-        let given = arguments
-            .iter()
-            .find_map(|argument| argument.value.refusal(site));
+        let given = refusal_among(&arguments, site);
         let named = self
             .denial_of_class(class)
             .map(|denial| Refusal { denial, site });
@@ -338,10 +383,20 @@ impl<'g> Stranger<'g> {
         if let ([only], DeclKind::Alias) = (&arguments[..], declared.kind) {
             return Ok(only.value.clone());
         }
+        // What only carries credentials that are missing has none either.
+        if vocabulary::names_credentials(&declared.name)
+            && !arguments.is_empty()
+            && arguments
+                .iter()
+                .all(|argument| matches!(argument.value, Value::Missing))
+        {
+            return Ok(Value::Missing);
+        }
         let object = self.new_object(class);
         let Value::Object(_, id) = object else {
             return Ok(object);
         };
+        self.run.made_at.insert(id, site);
         for argument in &arguments {
             if let Some(key) = &argument.key {
                 self.write(Slot::Field(id, key.clone()), argument.value.clone());
@@ -390,6 +445,17 @@ impl<'g> Stranger<'g> {
         }
         None
     }
+}
+
+/// Whether a function only makes the answer that redirects, so that its call says all.
+fn is_redirect_helper(function: &Function, name: &str) -> bool {
+    vocabulary::is_redirect(name)
+        && function
+            .site
+            .node
+            .walk()
+            .all(|node| node.kind() != Kind::If)
+        && function.site.node.get(Role::Param).is_some()
 }
 
 pub(super) fn has_body(function: Node) -> bool {

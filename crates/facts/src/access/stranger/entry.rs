@@ -3,10 +3,10 @@
 use coderec_packs::Names;
 use coderec_semantic::value::{Site, Val};
 use coderec_semantic::{Symbol, Target};
-use coderec_syntax::{DeclKind, Family, Kind, Node, NodeId, Role};
+use coderec_syntax::{Node, NodeId, Role};
 
 use super::calls::has_body;
-use super::library::takes_caller;
+use super::classes::ENTRY_METHODS;
 use super::value::{Entry, Function, Value};
 use super::{Exit, Flow, Observed, Request, Stranger};
 use crate::access::fate::{Duty, Fate, Refusal};
@@ -16,15 +16,6 @@ use crate::{Guard, GuardCode, has_word};
 
 /// A guard is at most this many factories and wrappers away from the function that runs.
 const MAX_LAYERS: u8 = 6;
-/// The methods that make a class a guard where no pack names one.
-const ENTRY_METHODS: [&str; 6] = [
-    "__call__",
-    "__invoke",
-    "call",
-    "handle",
-    "ServeHTTP",
-    "dispatch",
-];
 
 impl<'g> Stranger<'g> {
     /// What a guard does with a stranger, or nothing if there is no code of it to run.
@@ -41,9 +32,26 @@ impl<'g> Stranger<'g> {
             }
             _ => expression,
         }?;
-        let (fate, mut observed) = self.explore(request, Duty::Guard, site, &|this| {
-            this.start_guard(guard, site)
-        });
+        let start = |this: &mut Self| this.start_guard(guard, site);
+        self.is_plain = true;
+        let (mut fate, mut observed) = self.explore(request, Duty::Guard, site, &start);
+        self.is_plain = false;
+        // A plain request may fail for want of something that any stranger could send.
+        let is_settled = match fate {
+            Fate::Passes => true,
+            Fate::Refused { refusal, .. } => refusal.denial > Denial::Forbidden,
+            Fate::Stops | Fate::Unsure(_) => false,
+        };
+        if !is_settled && observed.reads_extras {
+            let (full_fate, full_observed) = self.explore(request, Duty::Guard, site, &start);
+            // What gets past a refusal for want of credentials is other credentials.
+            let has_other_credentials =
+                matches!((fate, full_fate), (Fate::Refused { .. }, Fate::Unsure(_)))
+                    && observed.reads_credentials;
+            if !has_other_credentials {
+                (fate, observed) = (full_fate, full_observed);
+            }
+        }
         if let Some(call) = expression.filter(|_| matches!(fate, Fate::Refused { .. })) {
             observed.requires.extend(self.named_rights(call));
         }
@@ -148,7 +156,7 @@ impl<'g> Stranger<'g> {
 
     /// Runs what a guard's expression gives. `is_first` says that none of the repository's code has
     /// been run for it yet.
-    fn run_guard(
+    pub(super) fn run_guard(
         &mut self,
         value: Value<'g>,
         site: Site<'g>,
@@ -173,6 +181,11 @@ impl<'g> Stranger<'g> {
                 self.run_guard(result, function.site, layers - 1, false)
             }
             Value::Guard(..) => self.force(value).map(drop),
+            Value::Module(target) => {
+                let export = self.constants.default_export(Val::Module(target), site);
+                let export = self.convert(&export, site)?;
+                self.run_guard(export, site, layers - 1, is_first)
+            }
             Value::Class(class) | Value::Object(class, _)
                 if is_first || self.entry_method(&value).is_some() =>
             {
@@ -215,38 +228,6 @@ impl<'g> Stranger<'g> {
         }
     }
 
-    /// Runs each method by which a class is a guard.
-    fn run_class(
-        &mut self,
-        value: &Value<'g>,
-        class: Symbol,
-        site: Site<'g>,
-        layers: u8,
-    ) -> Flow<'g, ()> {
-        let object = match value {
-            Value::Class(_) => self.new_object(class),
-            other => other.clone(),
-        };
-        let methods = self.entry_methods(&object, class);
-        if methods.is_empty() {
-            let frame = self.new_frame(None, None);
-            return match self.base_guard(&object, class, frame)? {
-                Some(guard) => self.run_guard(guard, site, layers - 1, false),
-                None if vocabulary::speaks_of_access(&class.get(self.facts.project()).name) => {
-                    Err(Exit::Unsure(site))
-                }
-                None => Ok(()),
-            };
-        }
-        for method in methods {
-            match self.run_guard(Value::Function(method), site, layers - 1, false) {
-                Err(Exit::Pass) => {}
-                other => other?,
-            }
-        }
-        Ok(())
-    }
-
     fn run_predicate(&mut self, function: &Function<'g>) -> Flow<'g, ()> {
         let result = self.invoke(function, None)?;
         let result = self.force(result)?;
@@ -272,202 +253,6 @@ impl<'g> Stranger<'g> {
             return Err(Exit::Stop(site));
         }
         Ok(())
-    }
-
-    pub(super) fn is_entry_method(&self, family: Family, name: &str) -> bool {
-        ENTRY_METHODS.contains(&name) || self.is_guard_method(family, name)
-    }
-
-    /// Whether a pack says that a method of this name makes its class a guard.
-    pub fn is_guard_method(&self, family: Family, name: &str) -> bool {
-        self.known.lists(family, |rules| &rules.methods, name)
-            || self.known.lists(family, |rules| &rules.predicates, name)
-    }
-
-    fn entry_methods(&mut self, object: &Value<'g>, class: Symbol) -> Vec<Function<'g>> {
-        let project = self.facts.project();
-        let Some(family) = project[class.file].family() else {
-            return Vec::new();
-        };
-        let mut of_packs = self.known.listed(family, |rules| &rules.predicates);
-        of_packs.extend(self.known.listed(family, |rules| &rules.methods));
-        let mut methods: Vec<Function> = Vec::new();
-        for names in [&of_packs[..], &ENTRY_METHODS[..]] {
-            for name in names {
-                if let Some(method) = self.constants.declaration(class, Names::last(name))
-                    && method.get(project).kind == DeclKind::Function
-                    && let Some(site) = self.constants.program.site(method)
-                    && methods.iter().all(|known| known.site.key() != site.key())
-                {
-                    methods.push(Function::at(site).on(object.clone()));
-                }
-            }
-            if !methods.is_empty() {
-                break;
-            }
-        }
-        methods
-    }
-
-    /// The first method by which a class or an object is a guard.
-    pub(super) fn entry_method(&mut self, value: &Value<'g>) -> Option<Function<'g>> {
-        let (Value::Class(class) | Value::Object(class, _)) = value else {
-            return None;
-        };
-        self.entry_methods(value, *class).into_iter().next()
-    }
-
-    /// The library's guard that a class extends. If the class has a method that is given the caller,
-    /// the decision is that method's.
-    pub(super) fn base_guard(
-        &mut self,
-        object: &Value<'g>,
-        class: Symbol,
-        frame: usize,
-    ) -> Flow<'g, Option<Value<'g>>> {
-        let program = self.constants.program;
-        let mut hook = None;
-        for own in self.constants.own_lineage(class) {
-            let Some(site) = program.site(own) else {
-                continue;
-            };
-            let members = site.node.all(Role::Body).flat_map(Node::children);
-            let mut methods = members
-                .filter(|member| member.kind() == Kind::Function)
-                .map(|method| Function::at(site.with(method)));
-            hook = hook.or_else(|| methods.find(takes_caller));
-            for base in site.node.all(Role::Base) {
-                let own_frame = self.new_frame(None, self.run.frames[frame].this.clone());
-                if let guard @ Value::Guard(..) = self.eval(site.with(base), own_frame)? {
-                    return Ok(Some(
-                        hook.map_or(guard, |hook| Value::Deferred(hook.on(object.clone()))),
-                    ));
-                }
-            }
-        }
-        Ok(None)
-    }
-
-    /// What a decorator of the handler, or else of its class, has stored under the first of `keys`.
-    pub(super) fn metadata(&mut self, keys: &[Entry<'g>]) -> Flow<'g> {
-        self.observed.reads_endpoint = true;
-        let (Some(key), Some(handler)) = (keys.first(), self.request.handler) else {
-            return Ok(Value::UNKNOWN);
-        };
-        let class = self
-            .class_around(handler)
-            .and_then(|class| self.constants.program.site(class));
-        for owner in [Some(handler), class].into_iter().flatten() {
-            for decorator in owner
-                .node
-                .all(Role::Decorator)
-                .filter_map(|node| node.get(Role::Value))
-            {
-                let site = owner.with(decorator);
-                let frame = self.new_frame(None, None);
-                // A decorator that is its own key stores its argument.
-                let found = if decorator
-                    .get(Role::Callee)
-                    .is_some_and(|callee| callee.text() == key.site.node.text())
-                {
-                    let mut arguments = self.entries(site, decorator.all(Role::Arg), frame)?;
-                    Some(
-                        arguments
-                            .pop()
-                            .map_or(Value::Bool(true), |argument| argument.value),
-                    )
-                } else {
-                    let tried = self.attempt(|this| this.eval(site, frame));
-                    tried
-                        .and_then(|(value, _)| self.stored_by(&value, &key.value, site.unit.family))
-                };
-                if let Some(value) = found {
-                    if vocabulary::names_rights(key.site.node.text()) {
-                        let rights = self.rights_among(site, |_| true);
-                        self.observed.requires.extend(rights);
-                    }
-                    return Ok(value);
-                }
-            }
-        }
-        Ok(if matches!(key.value, Value::Unknown(_)) {
-            Value::UNKNOWN
-        } else {
-            Value::Null
-        })
-    }
-
-    /// What `decorator`, or one that it is made of, stores under `key`.
-    fn stored_by(
-        &self,
-        decorator: &Value<'g>,
-        key: &Value<'g>,
-        family: Family,
-    ) -> Option<Value<'g>> {
-        let Value::Library(name, arguments) = decorator else {
-            return None;
-        };
-        if let [own_key, value] = &arguments[..]
-            && self
-                .known
-                .lists(family, |rules| &rules.writes_metadata, name)
-        {
-            return (own_key.value.equals(key) == Some(true)).then(|| value.value.clone());
-        }
-        arguments
-            .iter()
-            .find_map(|part| self.stored_by(&part.value, key, family))
-    }
-
-    /// The roles and permissions among the arguments of the call that gives a guard. They are those
-    /// whose key, parameter or callee is named for them.
-    fn named_rights(&mut self, call: Site<'g>) -> Vec<String> {
-        let Some(callee) = call.node.get(Role::Callee) else {
-            return Vec::new();
-        };
-        let at = self.constants.beside(call);
-        let function = self.constants.eval(callee, at);
-        let function = self.constants.default_export(function, call);
-        let parameters = function
-            .as_function()
-            .into_iter()
-            .flat_map(|function| function.site.node.all(Role::Param));
-        let mut names = parameters
-            .filter_map(|parameter| parameter.get(Role::Target))
-            .filter(|target| target.kind() == Kind::Binding);
-        let is_for_rights = vocabulary::names_rights(callee.name().unwrap_or(callee.text()))
-            || names.any(|name| vocabulary::names_rights(name.text()));
-        self.rights_among(call, |key| {
-            key.map_or(is_for_rights, vocabulary::names_rights)
-        })
-    }
-
-    /// The rights among the arguments of a call, and in its tables, whose key `is_wanted`.
-    fn rights_among(
-        &mut self,
-        call: Site<'g>,
-        is_wanted: impl Fn(Option<&str>) -> bool,
-    ) -> Vec<String> {
-        let at = self.constants.beside(call);
-        let (_, call) = self.constants.parts(call.node, at);
-        let mut rights = Vec::new();
-        for argument in call.args.iter() {
-            let options = argument.val.entries();
-            for option in if options.is_empty() {
-                std::slice::from_ref(argument)
-            } else {
-                options
-            } {
-                if is_wanted(option.key.as_deref()) {
-                    let named = option
-                        .each()
-                        .iter()
-                        .filter(|item| item.site.node.kind() != Kind::Call);
-                    rights.extend(named.filter_map(known::right));
-                }
-            }
-        }
-        rights
     }
 }
 

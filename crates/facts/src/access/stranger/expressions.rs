@@ -1,5 +1,7 @@
 //! Expressions other than names, members and calls.
 
+use std::rc::Rc;
+
 use coderec_semantic::value::{Site, word};
 use coderec_syntax::{Kind, Node, Role, Tag};
 
@@ -54,9 +56,18 @@ impl<'g> Stranger<'g> {
                 | Value::Refusal(_)
                 | Value::Denied(_)) => {
                     if matches!(failed, Value::Missing) {
-                        self.note_test();
+                        self.decide(&failed)?;
                     }
                     return Err(Exit::Return(self.as_error(failed, site)));
+                }
+                // What a framework extracts for a guard may have failed.
+                Value::Given
+                    if node
+                        .get(Role::Value)
+                        .is_some_and(|inner| inner.kind() == Kind::Name)
+                        && !self.fork(Source::Request)? =>
+                {
+                    return Err(Exit::Return(Value::Failure));
                 }
                 value => value,
             },
@@ -181,7 +192,10 @@ impl<'g> Stranger<'g> {
                 _ => left.truth().map(|holds| holds == is_or),
             };
             left = match is_settled {
-                Ok(true) => return Ok(left),
+                Ok(true) => {
+                    self.observed.branches_on_credentials |= left.is_about_credentials();
+                    return Ok(left);
+                }
                 Ok(false) => {
                     let tested_before = self.run.tested_after;
                     self.decide(&left)?;
@@ -305,10 +319,10 @@ impl<'g> Stranger<'g> {
 pub(super) fn mark_listed<'g>(entries: &mut [Entry<'g>], list: Site<'g>) {
     for entry in entries {
         if let Value::Text(_, listed @ None) = &mut entry.value {
-            *listed = Some(ListEntry {
+            *listed = Some(Rc::new(ListEntry {
                 list,
                 entry: entry.site,
-            });
+            }));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use coderec_semantic::value::{Site, Val};
 use coderec_semantic::{Resolution, Symbol, Target};
-use coderec_syntax::{DeclKind, Kind, Role, Space};
+use coderec_syntax::{DeclKind, Kind, Node, Role, Space};
 
 use super::expressions::negate;
 use super::value::{Entry, Function, Value, source_of};
@@ -74,7 +74,13 @@ impl<'g> Stranger<'g> {
             }
             _ if vocabulary::names_current_user(name) => self.missing(),
             _ if matches!(name, "request" | "HttpContext") => Value::Given,
-            Value::Unknown(Source::Input) if self.is_presented(name) => Value::Missing,
+            Value::Unknown(Source::Input) if self.is_presented(name) => self.missing(),
+            Value::Unknown(Source::Input) if self.lacks(name) => Value::Null,
+            Value::Unknown(Source::Request)
+                if vocabulary::request_part(name) == RequestPart::Credentials =>
+            {
+                self.missing()
+            }
             Value::Unknown(Source::Request)
                 if vocabulary::request_part(name) == RequestPart::Path =>
             {
@@ -87,7 +93,30 @@ impl<'g> Stranger<'g> {
     /// Whether an input of this name is credentials. A handler may take a token from anyone, as one
     /// that resets a password does.
     fn is_presented(&self, name: &str) -> bool {
-        self.duty == Duty::Guard && vocabulary::names_secret(name)
+        self.duty == Duty::Guard && (vocabulary::names_secret(name) || name.ends_with("_key"))
+    }
+
+    /// Whether the request lacks the header or the input `name` by being plain.
+    fn lacks(&mut self, name: &str) -> bool {
+        // A router puts these among the inputs, and every request has such headers.
+        const ALWAYS: [&str; 7] = [
+            "controller",
+            "action",
+            "format",
+            "id",
+            "host",
+            "accept",
+            "useragent",
+        ];
+        let is_in_path = self
+            .request
+            .path
+            .as_ref()
+            .is_some_and(|path| path.contains(&format!("{{{name}}}")));
+        let lacks =
+            self.is_plain && !is_in_path && !ALWAYS.contains(&vocabulary::bare(name).as_str());
+        self.observed.reads_extras |= lacks;
+        lacks
     }
 
     fn stored(&self, name: &str) -> Option<Value<'g>> {
@@ -146,6 +175,9 @@ impl<'g> Stranger<'g> {
         {
             return Ok(self.missing());
         }
+        if self.is_set_by_guard(name, site) {
+            return Ok(self.missing());
+        }
         let Some(member) = member else {
             return self.inherited_member(receiver, owner, name, site, frame);
         };
@@ -173,6 +205,31 @@ impl<'g> Stranger<'g> {
             // A field that starts empty is set later, by code that is not seen here.
             Value::Null => Value::UNKNOWN,
             value => self.named(value, name, site),
+        })
+    }
+
+    /// Whether a field is for the caller, and a function of this file that is named for access sets
+    /// it. That is an earlier filter, which leaves it empty for a stranger.
+    fn is_set_by_guard(&self, field: &str, site: Site<'g>) -> bool {
+        if !vocabulary::names_identity(field) || site.node.kind() != Kind::Member {
+            return false;
+        }
+        let sets_field = |node: Node| {
+            node.kind() == Kind::Assign
+                && node
+                    .get(Role::Target)
+                    .is_some_and(|target| target.text() == site.node.text())
+        };
+        let mut functions = site
+            .unit
+            .body
+            .root()
+            .walk()
+            .filter(|node| node.kind() == Kind::Function);
+        functions.any(|function| {
+            let name = function.name().unwrap_or_default();
+            (vocabulary::speaks_of_access(name) || vocabulary::names_current_user(name))
+                && function.walk().any(sets_field)
         })
     }
 
@@ -264,7 +321,11 @@ impl<'g> Stranger<'g> {
                 | Value::Class(_)
         );
         let written = (is_name && is_constant).then(|| key.site.node.text());
-        let name = key.value.as_text().or(written);
+        let of_constant = match &key.value {
+            Value::Library(name, _) => Some(coderec_packs::Names::last(name)),
+            _ => None,
+        };
+        let name = key.value.as_text().or(of_constant).or(written);
         Ok(match (&table, &key.value, name) {
             (_, Value::Missing, _) => Value::Missing,
             (Value::Map(_), Value::Path, _) => {
@@ -278,9 +339,10 @@ impl<'g> Stranger<'g> {
                 found.map_or(Value::UNKNOWN, |entry| entry.value.clone())
             }
             (Value::Given, _, Some(name)) => match self.request_member(name) {
+                Value::Unknown(_) if self.lacks(name) => Value::Null,
                 // A header such as `Content-Type` is not the body.
                 Value::Unknown(Source::Input)
-                    if !vocabulary::is_against_forgery(name) && name.contains('-') =>
+                    if name.contains('-') && !vocabulary::is_against_forgery(name) =>
                 {
                     Value::Unknown(Source::Request)
                 }

@@ -4,7 +4,16 @@
 //! is read from the request's credentials is [`Value::Missing`]. It follows control flow, which the
 //! evaluator of values does not, and leaves names and constants to that.
 
+#![expect(
+    clippy::result_large_err,
+    reason = "an exit is as common as a value, and little larger"
+)]
+
+mod answers;
+mod callbacks;
 mod calls;
+mod classes;
+mod collections;
 mod entry;
 mod expressions;
 mod library;
@@ -14,6 +23,7 @@ mod names;
 mod parameters;
 mod paths;
 mod patterns;
+mod rights;
 mod statements;
 mod value;
 
@@ -29,11 +39,13 @@ pub(super) use self::paths::Lookup;
 use self::value::Value;
 use super::fate::{self, Duty, Fate, Refusal, Source};
 use super::known::Known;
-use super::vocabulary::Denial;
+use super::vocabulary::{self, Denial};
 use crate::Facts;
 
-/// How many nodes all the runs of one guard or handler may evaluate together.
-const FUEL: u32 = 60_000;
+/// How many nodes all the runs of one guard may evaluate together.
+const GUARD_FUEL: u32 = 30_000;
+/// The same for a handler. Its checks come first, and there are many more handlers than guards.
+const HANDLER_FUEL: u32 = 4_000;
 /// How many evaluations may wait on each other, which keeps the stack within that of a thread.
 const MAX_DEPTH: u32 = 200;
 
@@ -51,12 +63,22 @@ pub(super) struct Request<'g> {
 pub(super) struct Observed<'g> {
     pub reads_credentials: bool,
     pub branches_on_credentials: bool,
+    /// Whether it has looked for a header or an input that a plain request lacks.
+    reads_extras: bool,
+    /// The first place where it takes the caller's identity.
+    pub identity: Option<Site<'g>>,
     /// Whether any of it is the repository's own code.
     pub has_run_code: bool,
+    /// Whether that code has a status or an error that denies access, on any way.
+    pub has_denial: bool,
     /// Whether it may do something else for another endpoint.
     pub reads_endpoint: bool,
+    /// Whether some way ends the request, for whatever reason.
+    pub may_stop: bool,
     /// The first place where some way refuses, for whatever reason.
     pub may_refuse: Option<Site<'g>>,
+    /// The first place where some way answers that the caller is not known.
+    pub challenge: Option<Site<'g>>,
     /// The kind of the library's guard that it turned out to be, if that lets a stranger through.
     pub lenient: Option<coderec_packs::GuardKind>,
     pub requires: Vec<String>,
@@ -116,6 +138,8 @@ struct Run<'g> {
     undo: Vec<(Slot, Option<Value<'g>>)>,
     frames: Vec<Frame<'g>>,
     objects: usize,
+    /// The call that made each object which was seen to be made.
+    made_at: FxHashMap<usize, Site<'g>>,
     running: Vec<FunctionId>,
     is_trying: bool,
     /// How many `try` statements with a `catch` are around the current node.
@@ -124,6 +148,8 @@ struct Run<'g> {
     caught: Option<Value<'g>>,
     /// A call that may check access by itself, and whose code is not known.
     unexplained: Option<Site<'g>>,
+    /// The same for one that was given missing credentials, until something tests its result.
+    unchecked: Option<Site<'g>>,
     /// The argument of a wrapper that is the handler, to which a request is handed on.
     wrapped: Option<FunctionId>,
     depth: u32,
@@ -135,12 +161,16 @@ pub(super) struct Stranger<'g> {
     constants: Evaluator<'g, Lookups<'g>>,
     /// For each function, whether it or what it calls can deny access.
     denies: FxHashMap<FunctionId, bool>,
+    /// For each function, whether its own code names credentials.
+    speaks: FxHashMap<FunctionId, bool>,
     /// The overrides that the calls on each line may reach.
     overrides: Option<FxHashMap<(FileId, u32), Vec<Symbol>>>,
     /// Every function that some run has gone through.
     pub entered: FxHashSet<FunctionId>,
     request: Request<'g>,
     duty: Duty,
+    /// Whether the request has no header and no input but those that every request has.
+    is_plain: bool,
     observed: Observed<'g>,
     fuel: u32,
     run: Run<'g>,
@@ -158,10 +188,12 @@ impl<'g> Stranger<'g> {
             constants: Evaluator::new(program, Lookups::of(&known)),
             known,
             denies: FxHashMap::default(),
+            speaks: FxHashMap::default(),
             overrides: None,
             entered: FxHashSet::default(),
             request: Request::default(),
             duty: Duty::Guard,
+            is_plain: false,
             observed: Observed::default(),
             fuel: 0,
             run: Run::default(),
@@ -182,7 +214,10 @@ impl<'g> Stranger<'g> {
     ) -> (Fate<'g>, Observed<'g>) {
         self.request = request.clone();
         self.duty = duty;
-        self.fuel = FUEL;
+        self.fuel = match duty {
+            Duty::Guard => GUARD_FUEL,
+            Duty::Handler => HANDLER_FUEL,
+        };
         // Each piece of work gets the evaluator's whole tank too.
         self.constants.with_fuel(|_| {});
         let explored = self.explore_from(Vec::new(), start);
@@ -190,6 +225,7 @@ impl<'g> Stranger<'g> {
         let fate = explored.unwrap_or(match observed.may_refuse {
             Some(site) => Fate::Unsure(site),
             None if duty == Duty::Guard && observed.reads_credentials => Fate::Unsure(site),
+            None if vocabulary::mentions_denial(site.node.text()) => Fate::Unsure(site),
             None => Fate::Passes,
         });
         (fate, observed)
@@ -222,6 +258,7 @@ impl<'g> Stranger<'g> {
             site,
         };
         let is_handler = self.duty == Duty::Handler;
+        self.observed.may_stop |= !matches!(ending, Ok(()) | Err(Exit::Pass));
         let refusal = match ending {
             Err(Exit::Exhausted | Exit::Abandon) => return None,
             Err(Exit::Unsure(site)) => return Some(Fate::Unsure(site)),
@@ -234,13 +271,19 @@ impl<'g> Stranger<'g> {
             Err(Exit::Stop(site) | Exit::Redirect(site)) if is_just_tested => failure(site),
             Err(Exit::Redirect(_)) if is_handler => return Some(Fate::Passes),
             Err(Exit::Stop(_) | Exit::Redirect(_)) => return Some(Fate::Stops),
-            _ => return Some(self.run.unexplained.map_or(Fate::Passes, Fate::Unsure)),
+            _ => {
+                let doubt = self.run.unexplained.or(self.run.unchecked);
+                return Some(doubt.map_or(Fate::Passes, Fate::Unsure));
+            }
         };
         // After signing out or up, a handler sends anyone to sign in.
         if is_handler && refusal.denial == Denial::SignIn && !is_just_tested {
             return Some(Fate::Passes);
         }
         self.observed.may_refuse.get_or_insert(refusal.site);
+        if refusal.denial == Denial::Unauthenticated {
+            self.observed.challenge.get_or_insert(refusal.site);
+        }
         Some(Fate::Refused {
             refusal,
             tested_after,
@@ -268,6 +311,7 @@ impl<'g> Stranger<'g> {
     /// Notes that the way on was decided by the lack of credentials.
     fn note_test(&mut self) {
         self.run.tested_after = Some(self.run.forks.len());
+        self.run.unchecked = None;
     }
 
     fn missing(&mut self) -> Value<'g> {

@@ -198,6 +198,12 @@ impl<'g> Stranger<'g> {
             | Value::Module(_)
             | Value::Refusal(_)
             | Value::Bool(_) => value,
+            // The key of a context has no text, and its name must go wherever it is passed.
+            Value::Unknown(_) | Value::Number(_) | Value::Object(..)
+                if name.to_lowercase().ends_with("key") && vocabulary::names_identity(name) =>
+            {
+                Value::library(name)
+            }
             _ => match vocabulary::denial_of_name(name) {
                 Some(denial) if !matches!(&value, Value::Library(full, _) if Names::last(full) == name) => {
                     Value::Denied(Refusal { denial, site })

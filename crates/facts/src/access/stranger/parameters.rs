@@ -97,7 +97,9 @@ impl<'g> Stranger<'g> {
             .chain(node.get(Role::Value))
             .map(Node::text)
             .collect();
-        let marks = format!("{} {written_type}", marks.join(" "));
+        // The arguments of a generic type, as in `Request<Body>`, say nothing of the parameter.
+        let outer_type = written_type.split('<').next().unwrap_or_default();
+        let marks = format!("{} {outer_type}", marks.join(" "));
         let is_pattern = node
             .get(Role::Target)
             .is_some_and(|target| target.kind() != Kind::Binding);
@@ -140,6 +142,9 @@ impl<'g> Stranger<'g> {
             || is_for_guard
             || vocabulary::names_current_user(name)
         {
+            if !is_from_header {
+                self.observed.identity.get_or_insert(parameter);
+            }
             return Ok(self.missing());
         }
         if vocabulary::names_error(name) {

@@ -90,7 +90,7 @@ impl<'g> Stranger<'g> {
             };
         if let Some(listed) = listed {
             self.observed.lookups.push(Lookup {
-                listed: *listed,
+                listed: **listed,
                 text: text.clone(),
                 is_exact: comparison == Comparison::Equal,
                 fits: fits || may_fit,
@@ -122,7 +122,9 @@ impl<'g> Stranger<'g> {
                 let mut result = Value::Bool(false);
                 for entry in entries.iter() {
                     let element = match &entry.key {
-                        Some(key) => Value::Text(key.clone(), Some(listed_key(entries, entry))),
+                        Some(key) => {
+                            Value::Text(key.clone(), Some(listed_key(entries, entry).into()))
+                        }
                         None => entry.value.clone(),
                     };
                     result = combine(result, self.compare(value, &element), true);

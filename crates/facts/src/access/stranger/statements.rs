@@ -20,6 +20,12 @@ impl<'g> Stranger<'g> {
         self.run.depth += 1;
         let result = self.statement(site, frame);
         self.run.depth -= 1;
+        if matches!(result, Ok(Value::Missing))
+            && self.observed.identity.is_none()
+            && reads_identity(site.node)
+        {
+            self.observed.identity = Some(site);
+        }
         result
     }
 
@@ -57,14 +63,8 @@ impl<'g> Stranger<'g> {
                 };
                 Err(Exit::Throw(self.as_error(error, site), site))
             }
-            Kind::Assert => {
-                let holds = self.eval_child(site, Role::Cond, frame)?;
-                if holds.is_about_credentials() && holds.truth() == Ok(false) {
-                    self.note_test();
-                    return Err(Exit::Throw(Value::Failure, site));
-                }
-                Ok(Value::Null)
-            }
+            // An assertion states what its author takes for granted, and guards nothing.
+            Kind::Assert => Ok(Value::Null),
             Kind::Break => Err(Exit::Break),
             Kind::Continue => Err(Exit::Continue),
             Kind::Opaque if vocabulary::aborts(node.text()) => Err(Exit::Stop(site)),
@@ -135,6 +135,7 @@ impl<'g> Stranger<'g> {
     /// Which way a test goes, at a fork if it cannot be decided.
     pub(super) fn decide(&mut self, test: &Value<'g>) -> Flow<'g, bool> {
         self.run.is_after_test = test.is_about_credentials();
+        self.observed.branches_on_credentials |= test.is_about_credentials();
         match test.truth() {
             Ok(holds) => {
                 if test.is_about_credentials() {
@@ -157,7 +158,6 @@ impl<'g> Stranger<'g> {
         {
             return Ok(value);
         }
-        self.observed.branches_on_credentials |= test.is_about_credentials();
         let tested_before = self.run.tested_after;
         let role = if self.decide(&test)? {
             Role::Then
@@ -413,4 +413,13 @@ fn may_catch(catch: Node, error: &Value) -> bool {
                 || vocabulary::speaks_of_access(name)
                 || crate::has_word(name, &["http", "api"])
         })
+}
+
+/// Whether an expression is named for the caller, as `request.user` and `c.Get("user")` are.
+fn reads_identity(node: Node) -> bool {
+    let is_read = matches!(
+        node.kind(),
+        Kind::Name | Kind::Member | Kind::Index | Kind::Call
+    );
+    is_read && !node.has(coderec_syntax::Flags::OPTIONAL) && vocabulary::names_identity(node.text())
 }

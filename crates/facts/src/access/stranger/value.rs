@@ -30,7 +30,7 @@ pub(super) enum Value<'g> {
     Bool(bool),
     Number(i64),
     /// With the constant list that it is an entry of.
-    Text(Rc<str>, Option<ListEntry<'g>>),
+    Text(Rc<str>, Option<Rc<ListEntry<'g>>>),
     List(Rc<[Entry<'g>]>),
     Map(Rc<[Entry<'g>]>),
     Function(Function<'g>),
@@ -274,4 +274,10 @@ pub(super) fn source_of(entries: &[Entry]) -> Source {
         return Source::Mixed;
     }
     source
+}
+
+/// The clearest denial among `entries`, since a message may say less than a status beside it.
+pub(super) fn refusal_among<'g>(entries: &[Entry<'g>], site: Site<'g>) -> Option<Refusal<'g>> {
+    let refusals = entries.iter().filter_map(|entry| entry.value.refusal(site));
+    refusals.max_by_key(|refusal| refusal.denial)
 }

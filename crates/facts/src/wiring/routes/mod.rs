@@ -185,6 +185,12 @@ impl Route {
         self.path.contains(HOLE[0])
     }
 
+    /// Whether nothing is seen to mount its router, so that more may stand before it.
+    pub(crate) fn is_unmounted(&self) -> bool {
+        self.path
+            .contains(&format!("{}{}{}", HOLE[0], tree::UNMOUNTED, HOLE[1]))
+    }
+
     /// What is the same for one route under each of the prefixes that it is mounted at.
     fn identity(&self) -> (Anchor, String, Anchor) {
         (

@@ -108,6 +108,20 @@ impl<'g> RouteBuilder<'_, 'g> {
         routers.find(|(kind, _)| has_method(kind, call.method))
     }
 
+    /// `call` with each module that is a function, as after `module.exports = guard`, replaced by it.
+    fn with_exported_functions(&mut self, call: Invocation<'g>) -> Invocation<'g> {
+        let mut args = call.args.to_vec();
+        for arg in &mut args {
+            if matches!(arg.val, Val::Module(_)) {
+                let export = self.default_export(arg.val.clone(), arg.site);
+                if matches!(export, Val::Function(_) | Val::Opaque(_)) {
+                    arg.val = export;
+                }
+            }
+        }
+        call.with_args(args)
+    }
+
     /// Takes the step that `call` is, if it is one.
     pub fn route_call(&mut self, call: &Invocation<'g>) -> Option<Val<'g>> {
         let (kind, parent) = self.router_of(call)?;
@@ -118,6 +132,7 @@ impl<'g> RouteBuilder<'_, 'g> {
             (Some(function), Some(_)) => call.with_args([function.clone()]),
             _ => call.clone(),
         };
+        let call = self.with_exported_functions(call);
         let mut call = arguments::without_error_handlers(kind.router, call);
         if step.applies.is_some() {
             call = super::wrappers::with_layers(kind.router, call);
