@@ -1,6 +1,6 @@
 //! What is built into Python, Go and Rust, as far as the making of objects and lists depends on it.
 
-use coderec_syntax::{Family, Kind, Node, Role, Tag};
+use coderec_syntax::{Family, Kind, Node, Role, Space, Tag};
 
 use super::{
     Cursor, Evaluator, Host, Invocation, Item, Mode, Opaque, PartialText, Site, Val, records,
@@ -24,9 +24,18 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
         let receiver = call.receiver.as_ref();
         let is_run = H::MODE == Mode::Run;
         match (at.unit.family, call.method, receiver.map(|own| &own.val)) {
+            (Family::Rust, "format", None) if is_run && call.site.node.kind() == Kind::Macro => {
+                let args = self.with_captures(call, at)?;
+                super::library::function("format", &call.with_args(args))
+            }
             // A macro is no module, function or variable, though it may have the name of one.
-            (Family::Rust, name, None) if is_run && call.site.node.kind() == Kind::Macro => {
+            (Family::Rust, name, None) if call.site.node.kind() == Kind::Macro => {
                 self.host.knows(name).then_some(())?;
+                // A survey takes an external name in the usual way, and must not meet it twice.
+                let is_external = |val: Val| val.name().is_some_and(|own| own.ends_with(name));
+                if !is_run && is_external(self.eval(callee, at)) {
+                    return None;
+                }
                 self.external_call(&Opaque::named(name, call.site).into(), call)
             }
             (Family::Python, "cast", _)
@@ -81,6 +90,46 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
         }
     }
 
+    /// The arguments of Rust's `format!`, and the texts that its template names between braces.
+    fn with_captures(&mut self, call: &Invocation<'g>, at: Cursor<'g>) -> Option<Vec<Item<'g>>> {
+        let template = call.args.first()?.val.known()?;
+        let mut args = call.args.to_vec();
+        for part in template.split('{').skip(1) {
+            if let Some((name, _)) = part.split_once('}')
+                && !name.is_empty()
+                && !args.iter().any(|arg| arg.has_key(name))
+                && let text @ Val::Text(_) = self.captured(name, call.site, at)
+            {
+                let mut item = Item::new(text, call.site);
+                item.key = Some(name.into());
+                args.push(item);
+            }
+        }
+        Some(args)
+    }
+
+    /// The variable or the constant that `name` would mean at `site`.
+    fn captured(&mut self, name: &str, site: Site<'g>, at: Cursor<'g>) -> Val<'g> {
+        let mut around = site.path_from_root().into_iter();
+        let function = around.find(|outer| outer.node.kind() == Kind::Function);
+        let mut nearest = None;
+        for node in function.into_iter().flat_map(|outer| outer.node.walk()) {
+            if node.kind() == Kind::Binding
+                && node.text() == name
+                && node.span().start < site.node.span().start
+                && let Some(bound) = site.unit.body.scopes.get(node.id())
+                && site.with(node.at(bound.scope)).contains(site.node.id())
+            {
+                nearest = Some(node);
+            }
+        }
+        if let Some(binding) = nearest {
+            return self.name(binding, at);
+        }
+        let found = self.look_up_name(site, name, Space::Value);
+        self.resolved(found, site)
+    }
+
     /// Runs the constructor of `base` for an object of a class that inherits from it.
     fn initialise_as(&mut self, object: usize, base: &Val<'g>, call: &Invocation<'g>) {
         let classes = match base {
@@ -91,9 +140,9 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
         self.initialise(object, &classes, call);
     }
 
-    /// Gives the empty text to each string in a struct of Go's, if its `literal` is passed by value.
-    /// Nothing can fill those fields before the callee reads them.
-    pub(super) fn set_zero_texts(&mut self, object: usize, literal: Site<'g>) {
+    /// Gives the strings and the routers in a struct of Go's their zero values, if its `literal` is
+    /// passed by value. Nothing can fill those fields before the callee reads them.
+    pub(super) fn set_zero_values(&mut self, object: usize, literal: Site<'g>) {
         if H::MODE != Mode::Run
             || literal.unit.family != Family::Go
             || literal.node.role() != Role::Arg
@@ -104,10 +153,13 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
             return;
         };
         for field in records::fields(class.node).filter(|field| field.tag() != Tag::Embedded) {
-            if let (Some(name), Some("string")) =
-                (field.name(), field.get(Role::Type).map(Node::text))
-            {
+            let Some(name) = field.name() else {
+                continue;
+            };
+            if field.get(Role::Type).map(Node::text) == Some("string") {
                 self.set_field(object, name, Val::text(""));
+            } else if let Some(Val::Router(..)) = self.field(object, name) {
+                self.set_field(object, name, Val::Null);
             }
         }
     }

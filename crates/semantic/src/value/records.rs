@@ -38,7 +38,7 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
             _ => return collection(items.to_vec()),
         };
         let object = self.new_object(class);
-        self.set_zero_texts(object, at.site(node));
+        self.set_zero_values(object, at.site(node));
         for item in items.iter() {
             let name = item.key.as_deref().unwrap_or_default();
             self.set_field(object, name, item.val.clone());

@@ -6,13 +6,16 @@ use coderec_semantic::value::{Site, Val};
 use coderec_syntax::{DeclKind, Kind, Node, Role, Tag};
 
 use super::builder::RouteBuilder;
-use super::guards::written;
-use super::{Guard, GuardCode};
+use super::guards::{decorators_wrap, written};
+use super::{Guard, GuardCode, Route};
 
 /// Types that catch the failure of the extractor inside them.
 const CATCHING_TYPES: [&str; 2] = ["Option", "Result"];
 /// A type is followed through this many aliases.
 const MAX_ALIASES: usize = 4;
+/// No more classes are followed for one route, since services can depend on very many others.
+const MAX_CLASSES: usize = 12;
+const CONSTRUCTOR: &str = "__init__";
 
 /// The name of a type, without its references and arguments.
 fn head(mut node: Node<'_>) -> Node<'_> {
@@ -42,6 +45,81 @@ impl<'g> RouteBuilder<'_, 'g> {
             }
         }
         guards
+    }
+
+    /// Adds what runs when a class is made as a dependency: its constructor, or the dependencies in
+    /// its fields.
+    pub fn apply_class_dependencies(
+        &mut self,
+        router: &Router,
+        handler: Site<'g>,
+        route: &mut Route,
+    ) {
+        if router.guards.is_empty() || !decorators_wrap(handler.unit) {
+            return;
+        }
+        let world = self.world;
+        let sites = route.guards.iter();
+        let sites = sites.filter_map(|guard| self.wrapping_site(guard));
+        let mut waiting: Vec<Site<'g>> = sites
+            .filter(|site| site.node.kind() == Kind::Call)
+            .collect();
+        waiting.extend(handler.node.all(Role::Param).map(|node| handler.with(node)));
+        let mut seen = Vec::new();
+        while let Some(site) = waiting.pop() {
+            let Some(class) = self.dependency_class(router, site) else {
+                continue;
+            };
+            if seen.contains(&class) || seen.len() == MAX_CLASSES {
+                continue;
+            }
+            seen.push(class);
+            if let Some(method) = self.action(class, Some(CONSTRUCTOR))
+                && let Some(constructor) = world.site(method)
+            {
+                let runs = GuardCode::Method { class, method };
+                let name = method.qualified(world.project);
+                route.guards.push(Guard::at(name, site.anchor(), runs));
+                let parameters = constructor.node.all(Role::Param);
+                waiting.extend(parameters.map(|node| constructor.with(node)));
+            } else if let Some(declared) = world.site(class) {
+                let members = declared.node.all(Role::Body).flat_map(Node::children);
+                for field in members.filter(|member| member.kind() == Kind::Var) {
+                    let guards = self.dependencies(router, declared.with(field));
+                    route.guards.extend(guards);
+                    waiting.push(declared.with(field));
+                }
+            }
+        }
+    }
+
+    /// The class that the dependency at or below `site` names. With no argument, it is the type of
+    /// the parameter or the field at `site`.
+    fn dependency_class(&mut self, router: &Router, site: Site<'g>) -> Option<Symbol> {
+        let at = self.beside(site);
+        let call = site.node.walk().find(|node| node.kind() == Kind::Call)?;
+        let callee = call.get(Role::Callee)?;
+        callee.path()?;
+        if !router.guards.has(self.eval(callee, at).name()?) {
+            return None;
+        }
+        let named = call.get(Role::Arg).or(site.node.get(Role::Type))?;
+        for node in named.walk() {
+            match node.kind() {
+                Kind::Call => return None,
+                Kind::Name | Kind::Member => {
+                    if let Some(class) = self.eval(node, at).as_type() {
+                        return Some(class);
+                    }
+                    // The class before the name of a method is not what is made.
+                    if node.id() == named.id() {
+                        return None;
+                    }
+                }
+                _ => {}
+            }
+        }
+        None
     }
 
     /// The code that the type at `site` runs, if it is a guard.

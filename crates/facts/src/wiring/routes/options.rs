@@ -1,16 +1,17 @@
 //! Options of routers that decide guards only once the whole route is known: the nearest
-//! authenticators, the providers that a handler asks for, and the exclusions of a guard.
+//! authenticators, the providers that a handler asks for, the exclusions of a guard, and the
+//! decorators that a guard brings with it.
 
 use coderec_packs::{Router, Step};
 use coderec_semantic::Symbol;
 use coderec_semantic::value::{FunctionId, Invocation, Item, Site, Val};
-use coderec_syntax::Role;
+use coderec_syntax::{Kind, Node, Role};
 use regex::RegexSet;
 use rustc_hash::FxHashMap;
 
 use super::builder::RouteBuilder;
 use super::flatten::Inherited;
-use super::guards::guard;
+use super::guards::{CONDITIONAL, decorators_wrap, guard};
 use super::view_guards::unreadable;
 use super::{Guard, GuardCode, Route};
 
@@ -92,6 +93,74 @@ impl<'g> RouteBuilder<'_, 'g> {
         }
         if let Some((guards, _)) = nearest {
             route.guards.extend_from_slice(guards);
+        }
+    }
+
+    /// The expression of a guard, in a language whose decorators wrap what they stand on.
+    pub fn wrapping_site(&self, guard: &Guard) -> Option<Site<'g>> {
+        let (file, node) = guard.expression?;
+        let unit = self.world.unit(file)?;
+        decorators_wrap(unit).then(|| unit.site(node))
+    }
+
+    /// Puts the decorators of each hook before it, and those of a named list in its place.
+    pub fn unfold_decorators(&mut self, router: &Router, route: &mut Route) {
+        for listed in std::mem::take(&mut route.guards) {
+            let Some(site) = self.wrapping_site(&listed) else {
+                route.guards.push(listed);
+                continue;
+            };
+            if let Some(decorators) = self.listed_decorators(router, site) {
+                route.guards.extend(decorators);
+                continue;
+            }
+            for mut decorator in self.hook_decorators(router, site) {
+                if listed.name.ends_with(CONDITIONAL) {
+                    decorator.name += CONDITIONAL;
+                }
+                route.guards.push(decorator);
+            }
+            route.guards.push(listed);
+        }
+    }
+
+    /// The decorators below the one that gives `hook` to a router, as `@app.before_request` does.
+    fn hook_decorators(&mut self, router: &Router, hook: Site<'g>) -> Vec<Guard> {
+        let world = self.world;
+        let registers = |decorator: &Node| {
+            let callee = decorator.get(Role::Callee).unwrap_or(*decorator);
+            let method = callee.name().unwrap_or_default();
+            let kinds = world.rules.routers.iter();
+            let mut steps = kinds.flat_map(|kind| &kind.router.steps);
+            callee.kind() == Kind::Member
+                && steps.any(|step| step.applies.is_some() && step.call.has(method))
+        };
+        let decorators = hook.node.all(Role::Decorator);
+        let mut decorators = decorators.filter_map(|node| node.get(Role::Value));
+        let Some(registering) = decorators.find(registers) else {
+            return Vec::new();
+        };
+        if decorators.next().is_none() {
+            return Vec::new();
+        }
+        self.own_guards(router, hook, |_, call| {
+            call.site.node.span().start > registering.span().start
+        })
+    }
+
+    /// The decorators that a call such as `method_decorator(decorators)` is given in a variable.
+    fn listed_decorators(&mut self, router: &Router, call: Site<'g>) -> Option<Vec<Guard>> {
+        let (adapters, _) = router.for_action.as_ref()?;
+        let list = call.node.get(Role::Arg)?;
+        list.path()?;
+        let at = self.beside(call);
+        let callee = self.eval(call.node.get(Role::Callee)?, at);
+        if !adapters.has(callee.name()?) {
+            return None;
+        }
+        match self.eval(list, at) {
+            Val::List(decorators) => Some(decorators.iter().map(guard).collect()),
+            _ => None,
         }
     }
 

@@ -38,11 +38,23 @@ impl<'g> RouteBuilder<'_, 'g> {
         inherited: &Inherited<'g>,
         route: &mut Route,
     ) {
+        self.add_view_guards(branch, handler, inherited, route);
+        self.unfold_decorators(branch.kind.router, route);
+    }
+
+    fn add_view_guards(
+        &mut self,
+        branch: &Branch<'g>,
+        handler: &Handler<'g>,
+        inherited: &Inherited<'g>,
+        route: &mut Route,
+    ) {
         let router = branch.kind.router;
         self.apply_authenticators(inherited, route);
         let view = match handler {
             Handler::Function(function) => {
                 self.apply_exclusions(router, *function, route);
+                self.apply_class_dependencies(router, *function, route);
                 self.apply_providers(router, *function, inherited, route);
                 let extractors = self.extractors(router, *function);
                 route.guards.extend(extractors);
