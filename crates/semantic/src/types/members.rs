@@ -371,6 +371,30 @@ impl<'g> Types<'g> {
         }
     }
 
+    /// Looks for a member in what an object takes in. Objects may take each other in, so one lookup
+    /// searches each spread only once.
+    fn spread_member(
+        &mut self,
+        file: FileId,
+        id: TermId,
+        bindings: &Bindings<'g>,
+        query: MemberQuery<'g>,
+    ) -> Found<'g> {
+        let spread = bindings.apply(&self.of(file, id));
+        let is_outermost = self.searched_spreads.is_empty();
+        let key = (file, id, query.name);
+        if !self.searched_spreads.insert(key) {
+            return Found::Nothing;
+        }
+        let found = self.member(query.from, &spread, query.name, query.access);
+        if is_outermost {
+            self.searched_spreads.clear();
+        } else if !matches!(found, Found::Nothing) {
+            self.searched_spreads.remove(&key);
+        }
+        found
+    }
+
     /// Looks for a member in an object literal or type. Later entries override earlier ones.
     pub(super) fn object_member(
         &mut self,
@@ -391,10 +415,7 @@ impl<'g> Types<'g> {
                     }]),
                     _ => Found::Value(bindings.apply(&self.of(file, value))),
                 },
-                _ => {
-                    let spread = bindings.apply(&self.of(file, id));
-                    self.member(query.from, &spread, query.name, query.access)
-                }
+                _ => self.spread_member(file, id, bindings, query),
             };
             if matches!(found, Found::Members(_) | Found::Value(_)) {
                 return found;

@@ -21,7 +21,7 @@ use std::rc::Rc;
 use coderec_syntax::{
     Access, DeclId, DeclKind, Family, List, Shape, Signature, Term, TermId, Terms,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::ancestors::Ancestors;
 pub(crate) use self::extensions::Extensions;
@@ -59,6 +59,8 @@ pub(crate) struct Types<'g> {
     /// For each file, the member list of each object type that has an alias, with that alias.
     /// Sorted by list.
     object_aliases: FxHashMap<FileId, Vec<(List, DeclId)>>,
+    /// The spreads in which the current lookup is searching for a name, or has not found it.
+    searched_spreads: FxHashSet<(FileId, TermId, &'g str)>,
     depth: u32,
 }
 
@@ -71,6 +73,7 @@ impl<'g> Types<'g> {
             known: FxHashMap::default(),
             lineages: FxHashMap::default(),
             object_aliases: FxHashMap::default(),
+            searched_spreads: FxHashSet::default(),
             depth: 0,
         }
     }

@@ -41,6 +41,20 @@ fn gone(a: A) { a.gone() }
 }
 
 #[test]
+fn objects_that_take_each_other_in_are_searched_once() {
+    let archive = "
+-- options.js --
+class Builder {
+  merge(more) { this.options = { ...this.options, ...more } }
+  retry() { this.options = { ...this.options, retries: 1 } }
+  build() { const options = this.options || {}; return options.level.gone() }
+}
+function gone() {}
+";
+    assert_eq!(bound(archive.to_owned()), 0);
+}
+
+#[test]
 fn a_long_chain_of_calls_is_followed_to_its_end() {
     let class = "-- a.py --\nclass A:\n  def m(self) -> 'A': pass\n";
     assert_eq!(
