@@ -65,4 +65,6 @@ pub struct AccessRules {
     pub writes_metadata: Names,
     /// Functions by which a guard reads that, by their first argument.
     pub reads_metadata: Names,
+    /// Functions that take paths, and give a function which tests a request for them.
+    pub path_matchers: Names,
 }

@@ -126,8 +126,13 @@ pub struct Router {
     pub guards: Names,
     /// Those of `guards` of which each argument is a guard.
     pub guard_lists: Names,
-    /// Functions that make one decorator of several.
+    /// Functions that make one decorator, or one middleware, of several.
     pub composers: Names,
+    /// Functions that give back their argument, and only give it a type.
+    pub identities: Names,
+    /// Members of a request that tell which route it is for. A guard that reads one may count only
+    /// for some routes.
+    pub route_members: Names,
     /// Whether a request that a mounted router does not answer goes on to the later routes, having
     /// passed that router's middleware.
     pub falls_through: bool,

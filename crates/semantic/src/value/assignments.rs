@@ -182,6 +182,15 @@ pub(super) fn either<'g>(first: Val<'g>, second: Val<'g>) -> Val<'g> {
             Val::Unknown
         }
         (Val::Null, _) => second,
+        // In `strict ? [] : [guard]`, the guard must not be lost.
+        (Val::List(none), Val::List(some))
+            if none.is_empty()
+                && some
+                    .iter()
+                    .any(|item| item.site.unit.family == Family::Script) =>
+        {
+            second
+        }
         _ if first.is_unknown() || second.has_router(3) && !first.has_router(3) => second,
         _ => first,
     }

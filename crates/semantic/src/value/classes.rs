@@ -87,7 +87,35 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
                 _ => {}
             }
         }
+        let calls = site
+            .node
+            .all(Role::Base)
+            .filter(|base| base.kind() == Kind::Call);
+        for callee in calls.filter_map(|call| call.get(Role::Callee)) {
+            if site.unit.family == Family::Script
+                && let Some(path) = callee.path()
+                && let Val::Function(mixin) = self.apart(site.unit, |this| {
+                    this.path(&path, site, inner, Space::Value)
+                })
+                && let Some(made) = self.class_made_by(mixin.site)
+            {
+                ancestors.extend(self.lineage(made).iter().cloned());
+            }
+        }
         ancestors
+    }
+
+    /// The one class that `function` declares, as a mixin does in order to return it.
+    pub fn class_made_by(&self, function: Site<'g>) -> Option<Symbol> {
+        let mut classes = function
+            .node
+            .walk()
+            .filter(|node| node.kind() == Kind::Class);
+        let (Some(class), None) = (classes.next(), classes.next()) else {
+            return None;
+        };
+        let symbol = self.program.around(function.with(class))?;
+        (symbol.get(self.program.project).kind == DeclKind::Class).then_some(symbol)
     }
 
     /// A type and those of the repository that it inherits from, the nearest first.
@@ -360,6 +388,10 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
             return this;
         }
         let Some(class) = self.class_at(at) else {
+            // The functions that a module exports call each other through it.
+            if H::MODE == Mode::Run && at.unit.family == Family::Script {
+                return Val::Module(Target::File(at.unit.id));
+            }
             return Val::Unknown;
         };
         let this = Val::Object(self.typical(class));

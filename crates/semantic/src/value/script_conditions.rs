@@ -2,7 +2,7 @@
 
 use coderec_syntax::{Kind, Node, Role, Tag};
 
-use super::{Closure, Evaluator, Host, Site, Val};
+use super::{Closure, Cursor, Evaluator, Host, Site, Val};
 
 /// The functions that a settled test may call. The result of any other may be one of several.
 const PURE_CALLS: [&str; 8] = [
@@ -77,6 +77,15 @@ fn is_compared(test: Node, name: Node) -> bool {
     })
 }
 
+/// Whether `statement` always leaves the block, the loop or the function that it is in.
+fn jumps(statement: Node) -> bool {
+    match statement.kind() {
+        Kind::Return | Kind::Continue | Kind::Break => true,
+        Kind::Block => statement.children().any(jumps),
+        _ => false,
+    }
+}
+
 /// The truth of a value. An entry that a table lacks is false if the table `is_whole`.
 fn truth(val: &Val, is_whole: bool) -> Option<bool> {
     match val {
@@ -94,10 +103,69 @@ fn truth(val: &Val, is_whole: bool) -> Option<bool> {
 }
 
 impl<'g, H: Host<'g>> Evaluator<'g, H> {
+    /// Whether the local variables at `site` come from a row of a table, or from a caller.
+    fn has_given_values(&self, site: Site<'g>) -> bool {
+        self.runs_script(site) && (self.unrolled > 0 || !self.stack.is_empty())
+    }
+
+    /// Whether `statement` is as `if (row.disabled) continue`, and is sure to jump in this turn.
+    pub(super) fn leaves_block(&mut self, statement: Node<'g>, at: Cursor<'g>) -> bool {
+        if statement.kind() != Kind::If || !self.has_given_values(at.site(statement)) {
+            return false;
+        }
+        let (Some(test), Some(then)) = (statement.get(Role::Cond), statement.get(Role::Then))
+        else {
+            return false;
+        };
+        if !jumps(then) || !is_local_and_pure(at.site(test)) {
+            return false;
+        }
+        let tested = self.eval(test, at);
+        self.settled(at.site(test), &tested) == Some(true)
+    }
+
+    /// Runs only the cases of `switch` that are taken in this turn, if those are known.
+    pub(super) fn run_settled_switch(&mut self, switch: Node<'g>, at: Cursor<'g>) -> bool {
+        let Some(subject) = switch.get(Role::Value) else {
+            return false;
+        };
+        if !self.has_given_values(at.site(switch)) || !is_local_and_pure(at.site(subject)) {
+            return false;
+        }
+        let subject = self.eval(subject, at);
+        let cases: Vec<Node> = switch
+            .children()
+            .filter(|child| child.kind() == Kind::Case)
+            .collect();
+        let mut first = cases
+            .iter()
+            .position(|case| case.get(Role::Value).is_none());
+        for (position, case) in cases.iter().enumerate() {
+            let Some(value) = case.get(Role::Value) else {
+                continue;
+            };
+            match equal(&subject, &self.eval(value, at)) {
+                None => return false,
+                Some(false) => {}
+                Some(true) => {
+                    first = Some(position);
+                    break;
+                }
+            }
+        }
+        let taken = &cases[first.unwrap_or(cases.len())..];
+        for statement in taken.iter().flat_map(|case| case.all(Role::Body)) {
+            self.eval(statement, at);
+            if jumps(statement) {
+                break;
+            }
+        }
+        true
+    }
+
     /// Whether `test`, whose value is `val`, holds in this turn of a loop or in this call.
     pub(super) fn settled(&self, test: Site<'g>, val: &Val<'g>) -> Option<bool> {
-        let is_given = self.unrolled > 0 || !self.stack.is_empty();
-        if !self.runs_script(test) || !is_given {
+        if !self.has_given_values(test) {
             return None;
         }
         let is_entry = test.node.kind() == Kind::Member && self.unrolled > 0;

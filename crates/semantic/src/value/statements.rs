@@ -11,6 +11,8 @@ use super::{Condition, Cursor, Evaluator, Host, InputStep, Item, Mode, Site, Val
 pub(super) const MAX_TURNS: usize = 500;
 /// So is a loop inside this many that are being unrolled.
 const MAX_UNROLLED: u8 = 2;
+/// A list this short, as the middleware of one row is, is unrolled one level deeper.
+const FEW_TURNS: usize = 4;
 
 impl<'g, H: Host<'g>> Evaluator<'g, H> {
     pub(super) fn statement(&mut self, node: Node<'g>, at: Cursor<'g>) -> Val<'g> {
@@ -21,6 +23,9 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
                     let val = self.eval(child, at);
                     if child.role() == Role::Value {
                         result = val;
+                    }
+                    if self.leaves_block(child, at) {
+                        break;
                     }
                 }
                 result
@@ -35,6 +40,7 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
                 val
             }
             Kind::If => self.branch(node, at),
+            Kind::Switch if self.run_settled_switch(node, at) => Val::Unknown,
             Kind::Loop => {
                 let body: Vec<Node> = node.all(Role::Body).chain(node.all(Role::Else)).collect();
                 self.run_loop(node, &body, at);
@@ -207,8 +213,10 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
         items: &[Item<'g>],
         mut turn: impl FnMut(&mut Self, Option<&Item<'g>>) -> Option<Item<'g>>,
     ) -> Option<Vec<Item<'g>>> {
+        let is_short = H::MODE == Mode::Run && items.len() <= FEW_TURNS;
+        let max_unrolled = MAX_UNROLLED + u8::from(is_short);
         // A list that is empty here may be filled elsewhere.
-        if items.is_empty() || items.len() > MAX_TURNS || self.unrolled >= MAX_UNROLLED {
+        if items.is_empty() || items.len() > MAX_TURNS || self.unrolled >= max_unrolled {
             self.perhaps(|this| turn(this, None));
             return None;
         }

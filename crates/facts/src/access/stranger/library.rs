@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
+use coderec_packs::GuardKind;
 use coderec_semantic::value::{Site, UNKNOWN};
-use coderec_syntax::{Kind, Role, Tag};
+use coderec_syntax::{Family, Kind, Role, Tag};
 
 use super::value::{Entry, Function, Value, refusal_among, source_of};
 use super::{Exit, Flow, Slot, Stranger};
 use crate::access::fate::{Duty, Refusal, Source};
+use crate::access::known::Ruling;
 use crate::access::vocabulary::{self, Denial, RequestPart};
 use crate::has_word;
 
@@ -163,7 +165,23 @@ impl<'g> Stranger<'g> {
         if self.known.lists(family, |rules| &rules.credentials, name) {
             return Ok(Some(self.missing()));
         }
+        if let Value::Library(_, made_of) = &call.callee
+            && let Some(patterns) = made_of.first()
+            && self.known.lists(family, |rules| &rules.path_matchers, name)
+        {
+            return self.match_path(&patterns.value, call.site).map(Some);
+        }
         if self.known.lists(family, |rules| &rules.refusals, name) {
+            // A check such as `requireUserSession` throws, whatever is done with its result.
+            if family == Family::Script
+                && call.site.node.kind() == Kind::Call
+                && vocabulary::denial_of_name(call.name).is_none()
+            {
+                let check = Ruling::of(GuardKind::Authentication);
+                return self
+                    .force(Value::Guard(Rc::new(check), call.site))
+                    .map(Some);
+            }
             return Ok(Some(Value::Refusal(Refusal {
                 denial: Denial::Unauthenticated,
                 site: call.site,

@@ -6,7 +6,7 @@ use coderec_semantic::value::Site;
 
 use super::expressions::combine;
 use super::value::{Entry, ListEntry, Value};
-use super::{Flow, Stranger};
+use super::{Exit, Flow, Stranger};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Comparison {
@@ -55,6 +55,31 @@ impl<'g> Stranger<'g> {
             .method
             .clone()
             .map_or(Value::UNKNOWN, |method| Value::Text(method, None))
+    }
+
+    /// Whether the path fits one of `patterns`: whole paths, and starts of paths before a `(.*)`.
+    pub(super) fn match_path(&mut self, patterns: &Value<'g>, site: Site<'g>) -> Flow<'g> {
+        self.observed.reads_endpoint = true;
+        match patterns {
+            Value::List(entries) => {
+                let mut result = Value::Bool(false);
+                for entry in entries.iter() {
+                    result = combine(result, self.match_path(&entry.value, site)?, true);
+                }
+                Ok(result)
+            }
+            Value::Text(pattern, _) => {
+                let start = pattern.strip_suffix("(.*)");
+                let plain = start.unwrap_or(pattern);
+                let path = self.request.path.as_deref();
+                match path.filter(|_| !plain.contains(['(', ':', '*'])) {
+                    Some(path) if start.is_some() => Ok(Value::Bool(path.starts_with(plain))),
+                    Some(path) => Ok(Value::Bool(path == plain)),
+                    None => Err(Exit::Unsure(site)),
+                }
+            }
+            _ => Err(Exit::Unsure(site)),
+        }
     }
 
     pub(super) fn compare_path(&mut self, other: &Value<'g>, comparison: Comparison) -> Value<'g> {

@@ -38,8 +38,7 @@ impl<'g> Stranger<'g> {
                     )
                 } else {
                     let tried = self.attempt(|this| this.eval(site, frame));
-                    tried
-                        .and_then(|(value, _)| self.stored_by(&value, &key.value, site.unit.family))
+                    tried.and_then(|(value, _)| self.stored_by(&value, key, site.unit.family))
                 };
                 if let Some(value) = found {
                     if vocabulary::names_rights(key.site.node.text()) {
@@ -61,7 +60,7 @@ impl<'g> Stranger<'g> {
     fn stored_by(
         &self,
         decorator: &Value<'g>,
-        key: &Value<'g>,
+        key: &Entry<'g>,
         family: Family,
     ) -> Option<Value<'g>> {
         let Value::Library(name, arguments) = decorator else {
@@ -72,7 +71,12 @@ impl<'g> Stranger<'g> {
                 .known
                 .lists(family, |rules| &rules.writes_metadata, name)
         {
-            return (own_key.value.equals(key) == Some(true)).then(|| value.value.clone());
+            // A constant with no value that can be compared, such as a symbol, goes by its name.
+            let is_same = own_key
+                .value
+                .equals(&key.value)
+                .unwrap_or_else(|| own_key.site.node.text() == key.site.node.text());
+            return is_same.then(|| value.value.clone());
         }
         arguments
             .iter()

@@ -65,7 +65,8 @@ fn exported_handler(system: &System, unit: &Unit, home: &str) -> Option<u32> {
         .any(|folder| path::is_within(inside, folder));
     let stem = path::stem(inside);
     let is_named = ROUTE_FILES.contains(&&stem[stem.rfind('+').unwrap_or(0)..]);
-    if !is_placed && !is_named {
+    let is_private = inside.split('/').any(|name| name.starts_with('_'));
+    if !is_named && (!is_placed || is_private) {
         return None;
     }
     let summary = system.facts.project()[unit.id].summary()?;
@@ -86,7 +87,6 @@ fn exported_handler(system: &System, unit: &Unit, home: &str) -> Option<u32> {
         return (!is_client).then(|| decl.map_or(1, |decl| decl.line));
     }
     // Components are default exports too, and middleware lies beside routers.
-    let is_private = inside.split('/').any(|name| name.starts_with('_'));
     if !is_placed || is_private || !has_word(path::parent(inside), &["api", "functions", "server"])
     {
         return None;

@@ -110,7 +110,9 @@ impl<'g> Host<'g> for Routing<'g> {
                 builder.note_handed_on(callee, call);
                 builder.note_server_call(callee.name()?, call);
                 let bound = builder.bound_call(callee, call);
-                bound.or_else(|| builder.new_router(callee.name()?, call))
+                bound
+                    .or_else(|| builder.script_library_call(callee.name()?, call))
+                    .or_else(|| builder.new_router(callee.name()?, call))
             }
             Access::Member {
                 receiver,

@@ -177,7 +177,12 @@ impl<'g> RouteBuilder<'_, 'g> {
         // A page and the function that loads its data are one route, which the second handles.
         let key = |route: &Route| {
             let dir = path::parent(&route.declared.file).to_owned();
-            (route.path.clone(), route.method.clone(), dir)
+            (
+                route.path.clone(),
+                route.method.clone(),
+                dir,
+                route.conditions.clone(),
+            )
         };
         routes.reverse();
         routes.sort_by_cached_key(key);
@@ -298,13 +303,14 @@ impl<'g> RouteBuilder<'_, 'g> {
         for (method, export) in methods_of(rule, file, method) {
             let behind = self.class_behind(folder, &file.path);
             let handler = behind.unwrap_or_else(|| self.exported_handler(id, export));
+            let actions = self.named_actions(handler.symbol);
             let line = if handler.anchor.file == file.path {
                 handler.anchor.line
             } else {
                 1
             };
             let declared = Anchor::line(&file.path, line);
-            routes.push(Route {
+            let route = Route {
                 method,
                 handler: handler.anchor,
                 handler_name: handler
@@ -320,7 +326,19 @@ impl<'g> RouteBuilder<'_, 'g> {
                     declared,
                     &folder.framework.pack.name,
                 )
-            });
+            };
+            for (name, function) in &actions {
+                routes.push(Route {
+                    handler: function.anchor(),
+                    declared: Anchor::line(&function.unit.path, function.line()),
+                    handler_name: format!("{}.{name}", route.handler_name),
+                    conditions: vec![format!("for ?/{name}")],
+                    ..route.clone()
+                });
+            }
+            if actions.is_empty() {
+                routes.push(route);
+            }
         }
         Some(routes)
     }
@@ -352,6 +370,9 @@ impl<'g> RouteBuilder<'_, 'g> {
             handler
                 .guards
                 .retain(|guard| !guard.name.to_lowercase().ends_with("eventhandler"));
+            if handler.guards.is_empty() {
+                handler.guards = super::scripts::guards_of_maker(&item.val);
+            }
         }
         handler
     }

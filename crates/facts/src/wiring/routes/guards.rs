@@ -72,6 +72,14 @@ pub(super) fn written(site: Site) -> Guard {
 }
 
 pub(super) fn guard(item: &Item) -> Guard {
+    let guard = guard_of_value(item);
+    match item.site.unit.family {
+        Family::Script => super::scripts::with_own_test(guard, item.site),
+        _ => guard,
+    }
+}
+
+fn guard_of_value(item: &Item) -> Guard {
     let guard = match item.val.known() {
         Some(name) => named(name, item.site),
         None => written(item.site),

@@ -135,6 +135,7 @@ impl<'g> RouteBuilder<'_, 'g> {
             }
         }
         for unit in units {
+            self.note_calls_on_own_routers(unit);
             for node in outermost_functions(unit) {
                 let function = Closure::new(Site { unit, node }, self.top(unit).frame);
                 if self.host.is_relevant(function.site) {

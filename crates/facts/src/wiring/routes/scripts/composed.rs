@@ -1,32 +1,69 @@
-//! Decorators that the repository makes of a library's, and those that list several guards.
+//! Decorators and middleware that are made of several, and decorators that list several guards.
 
 use coderec_packs::Names;
-use coderec_semantic::value::{Invocation, Item, Site, Val};
+use coderec_semantic::value::{Invocation, Item, RouterKind, Site, Val};
 use coderec_syntax::{Family, Kind, Role};
 
 use super::super::builder::RouteBuilder;
-use super::super::guards::{Decorator, guard};
+use super::super::guards::{Decorator, guard, written};
 use super::super::{Guard, GuardCode};
 use super::{callee_name, doubted, is_under_test};
 
 /// A decorator is followed through this many of the repository's own.
 const MAX_DEPTH: u8 = 6;
+/// The keys under which h3's table for a handler lists what runs before it.
+const HOOK_KEYS: [&str; 2] = ["onRequest", "middleware"];
 
 /// The guard that `item` is: a class, an instance of one, or anything else that gives it.
-pub(super) fn class_guard(builder: &RouteBuilder, item: &Item) -> Guard {
+pub(super) fn class_guard<'g>(builder: &RouteBuilder<'_, 'g>, item: &Item<'g>) -> Guard {
     match item.val {
         Val::Object(object) => Guard {
             runs: GuardCode::Class(builder.objects[object].class),
             ..guard(item)
         },
+        // A mixin makes a class for its arguments.
+        Val::Opaque(ref call)
+            if let Some(class) = call
+                .from
+                .as_function()
+                .and_then(|mixin| builder.class_made_by(mixin.site)) =>
+        {
+            Guard {
+                runs: GuardCode::Class(class),
+                ..guard(item)
+            }
+        }
         _ => guard(item),
     }
 }
 
+/// What runs before a handler that a call makes of a table: the hooks that the table lists, or else
+/// whatever the call itself adds.
+pub(in crate::wiring::routes) fn guards_of_maker(handler: &Val) -> Vec<Guard> {
+    let Some(call) = handler.as_opaque().filter(|call| call.args.is_some()) else {
+        return Vec::new();
+    };
+    let tables = call.arguments();
+    if call.site.unit.family != Family::Script
+        || !tables.iter().all(|table| matches!(table.val, Val::Map(_)))
+    {
+        return Vec::new();
+    }
+    let lists = tables
+        .iter()
+        .flat_map(|table| HOOK_KEYS.map(|key| table.val.entry(key)));
+    let hooks: Vec<Guard> = lists.flatten().flat_map(Item::each).map(guard).collect();
+    if hooks.is_empty() {
+        vec![written(call.site)]
+    } else {
+        hooks
+    }
+}
+
 /// A guard for each argument of the decorator `call`, at the place where that is applied.
-pub(in crate::wiring::routes) fn listed_guards(
-    builder: &RouteBuilder,
-    call: &Invocation,
+pub(in crate::wiring::routes) fn listed_guards<'g>(
+    builder: &RouteBuilder<'_, 'g>,
+    call: &Invocation<'g>,
 ) -> Vec<Guard> {
     let mut guards = Vec::new();
     for item in call.args.iter().flat_map(Item::each) {
@@ -64,6 +101,30 @@ impl<'g> RouteBuilder<'_, 'g> {
             _ => self.add_parts(callee, call.site, MAX_DEPTH, &mut parts),
         }
         (!parts.is_empty()).then_some(parts)
+    }
+
+    /// What `compose([…])` gives: a router that uses each part in turn or, if none is a router, the
+    /// list itself.
+    pub(super) fn composed_middleware(
+        &mut self,
+        kind: RouterKind<'g>,
+        call: &Invocation<'g>,
+    ) -> Val<'g> {
+        let id = self.add_top_branch(kind, call.site, false);
+        let args = self.router_arguments(call, id);
+        let parts: Vec<Item> = args.iter().flat_map(Item::each).cloned().collect();
+        if !parts.iter().any(|part| self.has_routers(kind, part)) {
+            return Val::List(parts.into());
+        }
+        let router = Val::Router(kind, id);
+        for part in parts {
+            self.route_call(&Invocation {
+                method: "use",
+                receiver: Some(Item::new(router.clone(), call.site)),
+                ..call.with_args([part])
+            });
+        }
+        router
     }
 
     fn any_router(&self, name: &str, names: impl Fn(&coderec_packs::Router) -> &Names) -> bool {

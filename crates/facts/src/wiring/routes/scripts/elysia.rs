@@ -68,6 +68,8 @@ impl<'g> RouteBuilder<'_, 'g> {
                 }
             }
             ("as", _) => self.export_hooks(id, 0, is_global(Some(first))),
+            ("state", [_]) => self.add_to_member("store", first),
+            ("decorate", [_]) => self.add_to_member("decorator", first),
             ("macro", [name, definition]) => {
                 let macros = &mut self.host.scripts.elysia.macros;
                 macros.insert(name.val.known()?.into(), definition.clone());
@@ -96,6 +98,18 @@ impl<'g> RouteBuilder<'_, 'g> {
             }
         }
         Some(Val::Router(kind, id))
+    }
+
+    /// Adds a table, or the one that a function gives, to the member `name` of all instances.
+    fn add_to_member(&mut self, name: &str, given: &Item<'g>) {
+        let added = self.lazy_value(given).val;
+        let table = self
+            .host
+            .scripts
+            .decorations
+            .entry(name.into())
+            .or_default();
+        *table = Val::Map([table.entries(), added.entries()].concat().into());
     }
 
     /// Lets the hooks of the instance `id`, from the one at `start`, reach those that use it.

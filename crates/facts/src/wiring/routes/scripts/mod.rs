@@ -1,6 +1,7 @@
 //! What the frameworks of JavaScript do beyond the steps of their packs.
 
 mod adonis;
+mod arguments;
 mod components;
 mod composed;
 mod elysia;
@@ -11,6 +12,7 @@ mod loaded;
 mod nest;
 mod nest_guards;
 mod pages;
+mod partial_guards;
 mod route_modules;
 mod spills;
 
@@ -18,26 +20,25 @@ use std::rc::Rc;
 use std::sync::LazyLock;
 
 use coderec_packs::{Applies, Dialect, GuardKind, Step};
-use coderec_semantic::value::{FunctionId, Invocation, Item, Opaque, Site, Unit, Val};
-use coderec_semantic::{File, Framework, Target};
+use coderec_semantic::value::{FunctionId, Invocation, Item, Site, Unit, Val};
+use coderec_semantic::{File, Framework, Symbol, Target};
+use coderec_source::redact;
 use coderec_syntax::{Family, Kind, Node, Role};
 use rustc_hash::FxHashMap;
 
-pub(super) use self::composed::listed_guards;
+pub(super) use self::composed::{guards_of_maker, listed_guards};
 use self::exceptions::Limit;
+pub(super) use self::partial_guards::with_own_test;
 use super::builder::RouteBuilder;
 use super::guards::named;
 use super::{Guard, GuardCode, Route};
-
-/// Options hold a guard no deeper than `{ preHandler: [guard(app)] }` does.
-const MAX_OPTION_DEPTH: u8 = 3;
 
 /// What is gathered while routers are followed, and used once their tree is whole.
 #[derive(Default)]
 pub(super) struct Scripts<'g> {
     nest: nest::Nest<'g>,
     elysia: elysia::Plugins<'g>,
-    /// The members that plugins add to every Fastify instance.
+    /// The members that plugins add to every instance of Fastify or Elysia.
     pub decorations: FxHashMap<Rc<str>, Val<'g>>,
     /// The guards of all routes of an AdonisJS application, each with the router that got it.
     kernel: Vec<(usize, Guard)>,
@@ -93,15 +94,16 @@ impl<'g> RouteBuilder<'_, 'g> {
         }
         let Some((kind, id)) = call.receiver.as_ref()?.val.as_router() else {
             self.note_exceptions(call);
+            self.run_loading_loop(call);
             self.note_middleware_consumer(call);
             return self.configured_value(call);
         };
-        let args = self.without_own_router(&call.args, id, MAX_OPTION_DEPTH);
+        let args = self.router_arguments(call, id);
         let call = &call.with_args(args);
         let val = match kind.router.dialect {
             Some(Dialect::Adonis) => self.adonis_call(kind, id, call),
             Some(Dialect::Elysia) => self.elysia_call(kind, id, call),
-            Some(Dialect::Fastify) => self.fastify_call(call),
+            Some(Dialect::Fastify) => self.fastify_call(id, call),
             Some(Dialect::Hapi) => self.hapi_call(kind, id, call),
             Some(Dialect::Nest) => self.nest_call(id, call),
             _ => None,
@@ -109,36 +111,47 @@ impl<'g> RouteBuilder<'_, 'g> {
         val.or_else(|| self.route_call(call))
     }
 
-    /// `items` without the router `id` in what calls give. Middleware that is made with the router,
-    /// as in `app.use(session(app))`, is a guard and mounts nothing.
-    fn without_own_router(&self, items: &[Item<'g>], id: usize, depth: u8) -> Rc<[Item<'g>]> {
-        let is_own = |item: &Item| {
-            let router = item.val.as_router();
-            router.is_some_and(|(_, router)| self.host.holds(router, id))
-        };
-        let cleaned = |item: &Item<'g>| {
-            let val = match &item.val {
-                val if !val.has_router(depth) => return item.clone(),
-                Val::Router(..) if item.site.node.kind() == Kind::Call && is_own(item) => {
-                    Val::Unknown
-                }
-                Val::Opaque(made) => {
-                    let others = made.arguments().iter().filter(|arg| !is_own(arg));
-                    Val::from(Opaque {
-                        args: Some(others.cloned().collect()),
-                        ..Opaque::clone(made)
-                    })
-                }
-                Val::List(inner) => Val::List(self.without_own_router(inner, id, depth - 1)),
-                Val::Map(inner) => Val::Map(self.without_own_router(inner, id, depth - 1)),
-                _ => return item.clone(),
-            };
-            Item {
-                val,
-                ..item.clone()
+    /// The value of a call of the library's function `name`, if a router's pack gives it one.
+    pub(in crate::wiring::routes) fn script_library_call(
+        &mut self,
+        name: &str,
+        call: &Invocation<'g>,
+    ) -> Option<Val<'g>> {
+        if call.site.unit.family != Family::Script {
+            return None;
+        }
+        let first = call.args.first()?;
+        for &kind in &self.world.rules.routers {
+            if kind.router.identities.has(name) {
+                return Some(first.val.clone());
             }
-        };
-        items.iter().map(cleaned).collect()
+            if kind.router.composers.has(name) && kind.router.controllers.is_empty() {
+                return Some(self.composed_middleware(kind, call));
+            }
+        }
+        self.injected_instance(call)
+    }
+
+    /// The functions of a table that is exported as one handler, as SvelteKit's `actions` is. Each
+    /// decides for itself who may use it. A table of one function gives none.
+    pub(in crate::wiring::routes) fn named_actions(
+        &mut self,
+        export: Option<Symbol>,
+    ) -> Vec<(String, Site<'g>)> {
+        let table = export.map(|export| self.symbol(export)).unwrap_or_default();
+        if table.entries().len() < 2 {
+            return Vec::new();
+        }
+        let mut actions = Vec::new();
+        for entry in table.entries() {
+            let name = redact::clean(entry.key.as_deref().unwrap_or_default());
+            let function = entry.val.as_function();
+            actions.push((
+                name.into_owned(),
+                function.map_or(entry.site, |function| function.site),
+            ));
+        }
+        actions
     }
 
     /// Completes the tree of routers, before it is flattened.
@@ -148,6 +161,7 @@ impl<'g> RouteBuilder<'_, 'g> {
         self.apply_kernels();
         self.apply_nest_modules();
         self.spill_guards();
+        self.settle_unused_mounts();
     }
 
     /// Takes from `routes` the guards that do not count for them, and adds the browser's pages.
@@ -155,6 +169,7 @@ impl<'g> RouteBuilder<'_, 'g> {
         for route in routes.iter_mut() {
             self.drop_repeated_guards(route);
             self.apply_limits(route);
+            self.mark_route_readers(route);
         }
         routes.extend(self.browser_pages());
     }

@@ -56,7 +56,22 @@ impl<'g> RouteBuilder<'_, 'g> {
         let option = |key| first.and_then(|options| options.val.entry(key));
         match call.method {
             // A class stands for the instance that the container has of it.
-            "get" | "resolve" => Some(first?.val.clone()),
+            "get" | "resolve" => {
+                let class = first?;
+                // It may have type arguments, as `ConfigService<Settings>` has.
+                let generic = class
+                    .site
+                    .node
+                    .walk()
+                    .find(|node| node.kind() == Kind::Name);
+                match generic {
+                    Some(name) if class.site.node.text().ends_with('>') => {
+                        let at = self.beside(class.site);
+                        Some(self.eval(name, at))
+                    }
+                    _ => Some(class.val.clone()),
+                }
+            }
             "enableVersioning" => {
                 let kind = option("type").and_then(|kind| kind.val.name());
                 if kind.is_none_or(|kind| Names::last(kind) == "URI") {
@@ -165,6 +180,8 @@ impl<'g> RouteBuilder<'_, 'g> {
             }
         }
         for action in &actions {
+            let guards = self.parameter_guards(action.method);
+            self.branch(action.branch).wrappers = guards;
             if let Some(prefix) = prefixes.get(&action.controller) {
                 for path in &mut self.branch(action.branch).paths {
                     *path = paths::join(prefix, path, Join::Slash);

@@ -8,7 +8,7 @@ use coderec_syntax::{DeclKind, Kind, Role};
 use rustc_hash::FxHashSet;
 
 use super::super::builder::RouteBuilder;
-use super::super::guards::CONDITIONAL;
+use super::super::guards::{CONDITIONAL, written};
 use super::super::path_sets::PathSet;
 use super::super::{Guard, paths};
 use super::composed::class_guard;
@@ -17,6 +17,7 @@ use super::{callee_name, doubted, is_under_test, stated};
 
 /// The tokens of `@nestjs/core` under which a provider runs before every handler, in that order.
 const GLOBAL_TOKENS: [&str; 2] = ["APP_GUARD", "APP_INTERCEPTOR"];
+const PARAMETER_DECORATOR: &str = "@nestjs/common.createParamDecorator";
 /// The keys by which a provider names its class or its instance.
 const PROVIDED_BY: [&str; 3] = ["useClass", "useExisting", "useValue"];
 
@@ -149,6 +150,23 @@ impl<'g> RouteBuilder<'_, 'g> {
                 route.guards.splice(0..0, guards);
             }
         }
+    }
+
+    /// The repository's decorators on the parameters of `method` that may throw, as one that asks
+    /// for the current user does.
+    pub(super) fn parameter_guards(&mut self, method: Site<'g>) -> Vec<Guard> {
+        let mut guards = Vec::new();
+        for parameter in method.node.all(Role::Param) {
+            for (name, call) in self.decorators(method.with(parameter)) {
+                if name.as_deref() == Some(PARAMETER_DECORATOR)
+                    && let Some(Val::Function(read)) = call.args.first().map(|first| &first.val)
+                    && read.site.node.walk().any(|node| node.kind() == Kind::Throw)
+                {
+                    guards.push(written(call.site).running(read.site));
+                }
+            }
+        }
+        guards
     }
 
     /// Whether what a module declares at `site` holds for `application`: its own modules lead

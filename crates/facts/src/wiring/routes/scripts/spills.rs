@@ -46,7 +46,9 @@ impl<'g> RouteBuilder<'_, 'g> {
     /// start at `above`.
     fn passed_guards(&self, id: usize, above: &Branch<'g>, depth: u8) -> Vec<ScopedGuard<'g>> {
         let branch = &self.host.branches[id];
-        if depth == 0 || !falls_through(branch) || self.host.is_superseded(id) {
+        // Koa runs the middleware of a router only for a request that the router answers.
+        let is_alike = branch.kind.router.name == above.kind.router.name;
+        if depth == 0 || !is_alike || !falls_through(branch) || self.host.is_superseded(id) {
             return Vec::new();
         }
         let own = branch.guards.iter().cloned().map(ScopedGuard::of);
