@@ -177,10 +177,8 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
             }
             ("Object.values", _) => Some(Val::List(self.table_entries(first)?.into())),
             ("Object.entries", _) => Some(super::library::pairs(&self.table_entries(first)?)),
-            ("Object.assign", _) if matches!(first.val, Val::Map(_)) => {
-                let entries = call.args.iter().flat_map(|arg| arg.val.entries());
-                Some(Val::Map(entries.take(MAX_ITEMS).cloned().collect()))
-            }
+            ("Object.assign", _) => self.merged_tables(&call.args),
+            (_, "assign" | "extend") if is_helper => self.merged_tables(&call.args),
             (_, method) if is_helper && REORDERING_HELPERS.contains(&method) => {
                 matches!(first.val, Val::List(_)).then(|| first.val.clone())
             }
@@ -195,6 +193,17 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
             }
             _ => self.file_function(name, call),
         }
+    }
+
+    /// The entries of all that are tables or modules, if the first is one.
+    fn merged_tables(&mut self, tables: &[Item<'g>]) -> Option<Val<'g>> {
+        let (first, rest) = tables.split_first()?;
+        let mut entries = self.table_entries(first)?;
+        for table in rest {
+            entries.extend(self.table_entries(table).unwrap_or_default());
+        }
+        entries.truncate(MAX_ITEMS);
+        Some(Val::Map(entries.into()))
     }
 
     /// Calls `function` with each value and its key.

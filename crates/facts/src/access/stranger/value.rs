@@ -217,6 +217,8 @@ impl<'g> Value<'g> {
     /// Whether two values can be told to be equal or not, and which.
     pub fn equals(&self, other: &Self) -> Option<bool> {
         Some(match (self, other) {
+            // One of them may be the server's own secret, which it reads through the request.
+            (Self::Missing, Self::Missing) => return None,
             (Self::Missing, other) | (other, Self::Missing) => other.is_empty(),
             (Self::Text(left, _), Self::Text(right, _)) => left == right,
             (Self::Number(left), Self::Number(right)) => left == right,
