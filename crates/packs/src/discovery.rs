@@ -10,6 +10,8 @@ use crate::{Covers, Names, Selector};
 pub struct Prefix {
     /// The last names of calls, annotations and fields whose first argument or value it is.
     pub from: Names,
+    /// Elements of XML files whose `paths` it is.
+    pub elements: Vec<crate::XmlElement>,
     pub covers: Covers,
     /// The argument that picks the controllers, by an annotation or by a package.
     pub only: Selector,

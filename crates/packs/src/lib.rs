@@ -53,7 +53,7 @@ pub use names::Names;
 pub use pages::PageRouter;
 pub use path_policy::{
     Choice, Covers, PathPolicy, PathSyntax, Place, PolicyAnnotation, PolicyCall, PolicyClass,
-    PolicyDefault, PolicySettings,
+    PolicyDefault, PolicySettings, XmlElement,
 };
 pub use patterns::{Globs, LazyRegex, Pattern};
 pub use policy::{Commands, Exemption, Level, OwnRule, Policy, Thresholds};

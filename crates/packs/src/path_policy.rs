@@ -39,7 +39,7 @@ pub enum Covers {
     All,
     /// Those of its own pack.
     Own,
-    /// Those of its own pack that annotations or files declare.
+    /// Those of its own pack that the annotations of a class declare.
     Controllers,
     /// Those of its own pack that files declare. A pattern is for the file's path in its package.
     Pages,
@@ -81,12 +81,16 @@ pub struct PathPolicy {
     /// Calls that run their function for only some requests.
     pub branches: Names,
     pub calls: Vec<PolicyCall>,
+    /// Annotations that fill a field from a `${setting}`, or the fields of a class from the settings
+    /// below a prefix.
+    pub injected: Names,
     /// Calls that make a matcher of their arguments.
     pub matchers: Names,
     /// Values that match every request, and those that match none of the repository's routes.
     pub everything: Names,
     pub nothing: Names,
 
+    pub elements: Vec<XmlElement>,
     pub classes: Vec<PolicyClass>,
     pub annotations: Vec<PolicyAnnotation>,
     /// Whether its rules are only for the routes that have none of `annotations`.
@@ -107,6 +111,32 @@ pub struct PolicySettings {
     pub limits: Names,
     /// The setting that lists the roles for a name in `access`, which `*` stands for.
     pub roles: Option<String>,
+}
+
+/// An element of an XML file. Of the entries that fit an element, the first counts.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct XmlElement {
+    pub files: Globs,
+    /// A text that such a file must have.
+    pub namespace: String,
+    pub name: Names,
+    /// The elements that are each a list of rules, for the `paths` among their own attributes.
+    pub list: Names,
+    /// The other elements that have the same text under this key count as a part of it.
+    pub joined_by: Option<String>,
+    /// It only counts if its texts fit, each on a line of its own.
+    pub when: Option<Pattern>,
+
+    /// These name attributes and elements inside it.
+    pub paths: Names,
+    pub except: Names,
+    pub methods: Names,
+    pub limits: Names,
+    pub access: Names,
+    /// What holds the full name of the class that it runs.
+    pub runs: Names,
+    pub kind: Option<GuardKind>,
 }
 
 /// What closes the routes that no list of rules is for.
@@ -186,7 +216,8 @@ pub struct PolicyClass {
     /// If an annotation of the class has one of these, the class is only for the handlers that have
     /// that annotation too.
     pub binding: Names,
-    /// Whether it is only for the handlers with an annotation of the repository that it names.
+    /// Whether it is only for the handlers that have an annotation of the repository which it names,
+    /// or a parameter of such a type.
     pub by_mention: bool,
 }
 
@@ -199,6 +230,8 @@ pub struct PolicyAnnotation {
     pub access: Selector,
     /// Whether each text is the name of a role.
     pub roles: bool,
+    /// Whether it also guards a method that a handler calls.
+    pub on_callees: bool,
     /// It is only known to count if some code of the program fits this.
     pub enabled_by: Option<Pattern>,
 }

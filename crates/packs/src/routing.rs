@@ -40,6 +40,8 @@ pub enum Dialect {
     Symfony,
     WordPress,
     JaxRs,
+    /// Spring Data REST.
+    Repositories,
 }
 
 /// Which of a router's routes a guard that is added to it covers.
@@ -431,6 +433,8 @@ pub struct FileRoute {
     pub behind: Option<String>,
     /// Whether the name of a file is the last part of its path.
     pub named: bool,
+    /// Folders that add nothing to the path.
+    pub silent: Vec<String>,
     /// Words before the extension that are no part of the name, as in `about.client.vue`.
     pub modes: Vec<String>,
     /// What ends the name of each file, and is no part of its path, as `+api` is.

@@ -4,12 +4,17 @@ use coderec_source::path;
 use coderec_syntax::{Family, Kind, Node, Role, Space};
 
 use super::{Access, Evaluator, Host, InputStep, Opaque, Site, UNKNOWN, Val};
-use crate::{Resolution, Target};
+use crate::{Resolution, Symbol, Target};
 
 /// A longer name is that of a chain of calls, which no pack has.
 const MAX_NAME: usize = 240;
 
 impl<'g, H: Host<'g>> Evaluator<'g, H> {
+    /// Gives a field a value that comes from outside the code.
+    pub fn assume(&mut self, field: Symbol, val: Val<'g>) {
+        self.constants.insert(field, val);
+    }
+
     /// The member `name` of `receiver`. One that `is_called` is never taken for a setting.
     pub fn member(
         &mut self,

@@ -31,6 +31,17 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
         Some(val.clone())
     }
 
+    /// The value of the variable called `name`, where that is written as a member. Kotlin calls a
+    /// function with a receiver in this way.
+    pub fn local(&self, name: &str, at: Cursor<'g>) -> Option<Val<'g>> {
+        self.frames_from(at.frame).find_map(|frame| {
+            let variables = self.frames[frame].variables.iter();
+            let named = variables.filter(|(id, _)| at.unit.body.node(**id).text() == name);
+            let (_, (val, _)) = named.max_by_key(|(id, _)| **id)?;
+            Some(val.clone())
+        })
+    }
+
     fn variable(&mut self, bound: Bound, at: Cursor<'g>) -> Val<'g> {
         if let Some(val) = self.held(bound, at.frame) {
             return val;

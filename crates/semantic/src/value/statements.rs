@@ -121,6 +121,14 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
             }
             return self.children(node, at);
         }
+        // A parameter that was given a router is not absent.
+        if let Some(operand) = tested_for_absence(test)
+            && is_parameter(at.site(operand))
+            && self.eval(operand, at).as_router().is_some()
+            && let Some(way) = node.get(Role::Else)
+        {
+            return self.eval(way, at);
+        }
         let tested = self.eval(test, at);
         if let Some(holds) = self.settled(at.site(test), &tested) {
             return self.eval_optional(node.get(if holds { Role::Then } else { Role::Else }), at);
@@ -261,7 +269,8 @@ fn tested_for_absence(test: Node<'_>) -> Option<Node<'_>> {
         (Kind::Unary, Tag::Not) => test.get(Role::Value),
         (Kind::Binary, Tag::Equal | Tag::Is) => {
             let right = test.children().nth(1)?;
-            let is_null = right.kind() == Kind::Null || right.text() == "undefined";
+            let is_null =
+                right.kind() == Kind::Null || matches!(right.text(), "undefined" | "null");
             is_null.then(|| test.children().next())?
         }
         _ => None,

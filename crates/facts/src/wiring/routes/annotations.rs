@@ -1,16 +1,23 @@
 //! Routes that annotations declare, on a controller and its methods or on a function alone.
 
+use std::rc::Rc;
+
 use coderec_packs::{Dialect, Step};
-use coderec_semantic::Symbol;
 use coderec_semantic::value::{PartialText, RouterKind, Site, Unit};
+use coderec_semantic::{FileId, Symbol};
 use coderec_syntax::{DeclKind, Flags, Node, Role};
+use rustc_hash::FxHashSet;
 
 use super::arguments::{methods, written_paths};
+use super::blocks::is_jvm_or_dotnet;
 use super::builder::RouteBuilder;
 use super::class_guards::GuardQuery;
-use super::guards::guards_of;
+use super::composed::is_one_of;
+use super::guards::{MAX_NAME, guards_of};
+use super::openapi::{self, Operation};
+use super::transformers::Transformer;
 use super::tree::Handler;
-use super::{Guard, aspnet, paths, settings};
+use super::{Guard, aspnet, paths};
 use crate::wiring::rules::Rule;
 
 /// What one annotation says.
@@ -23,7 +30,22 @@ pub(super) struct Mapping<'g> {
     pub step: Option<&'g Step>,
 }
 
+impl<'g> Mapping<'g> {
+    /// One that says nothing of the method at `site`.
+    pub fn bare(kind: RouterKind<'g>, site: Site<'g>) -> Self {
+        Self {
+            kind,
+            site: site.with(site.node.get(Role::Name).unwrap_or(site.node)),
+            paths: Vec::new(),
+            methods: Vec::new(),
+            guards: Vec::new(),
+            step: None,
+        }
+    }
+}
+
 /// What holds for all the actions of a class.
+#[derive(Clone)]
 pub(super) struct Controller<'g> {
     pub kind: RouterKind<'g>,
     pub class: Symbol,
@@ -33,9 +55,16 @@ pub(super) struct Controller<'g> {
     /// Whether its package changes the paths that annotations give.
     pub is_rewritten: bool,
     pub area: Option<PartialText>,
-    prefixes: Vec<PartialText>,
-    methods: Vec<String>,
-    roots: Vec<usize>,
+    pub transformer: Option<Transformer>,
+    pub prefixes: Vec<PartialText>,
+    pub methods: Vec<String>,
+    pub roots: Vec<usize>,
+    pub conditions: Vec<String>,
+    /// The resources whose locators lead to it, and their guards.
+    pub locating: Vec<Symbol>,
+    pub guards: Vec<Guard>,
+    /// What an interface that the build generates says of its methods.
+    pub operations: Rc<[Operation]>,
 }
 
 /// The routes of one method, before they are put together.
@@ -47,20 +76,18 @@ pub(super) struct Action<'g> {
 }
 
 impl<'g> RouteBuilder<'_, 'g> {
-    fn mappings(&mut self, site: Site<'g>) -> Vec<Mapping<'g>> {
+    pub fn mappings(&mut self, site: Site<'g>) -> Vec<Mapping<'g>> {
         let world = self.world;
         let mut mappings = Vec::new();
-        for (name, call) in self.decorators(site) {
-            for rule in world
-                .rules
-                .at(site.unit.family, name.as_deref().unwrap_or_default())
-            {
+        let programs = self.host.programs.clone();
+        for (name, call) in self.library_annotations(site) {
+            for rule in world.rules.at(site.unit.family, &name) {
                 if let Rule::Annotation(kind, step) = rule {
                     if !step.contract.is_empty() {
                         mappings.extend(self.contract_mappings(kind, step, &call));
                         continue;
                     }
-                    let filled = |path| settings::fill_placeholders(world.project, path, site.unit);
+                    let filled = |path| programs.fill(kind.framework, path, &site.unit.path);
                     mappings.push(Mapping {
                         kind,
                         site: call.site,
@@ -119,7 +146,8 @@ impl<'g> RouteBuilder<'_, 'g> {
                 }
                 DeclKind::Class if !decl.signature.of(unit.body.text()).contains("abstract ") => {
                     self.unmounted_class(Symbol { file, decl: id }, site);
-                    if let Some(controller) = self.controller(Symbol { file, decl: id }, site) {
+                    if let Some(controller) = self.controller(Symbol { file, decl: id }, site, None)
+                    {
                         self.add_actions(&controller);
                     }
                 }
@@ -128,26 +156,77 @@ impl<'g> RouteBuilder<'_, 'g> {
         }
     }
 
-    /// The kind of router that a base or an annotation makes a class a controller of.
-    fn declared_kind(&mut self, class: Symbol, site: Site<'g>) -> Option<RouterKind<'g>> {
-        let mut names = self.external_lineage(class);
-        names.extend(
-            self.decorators(site)
+    /// Adds to `files` those that use a type which makes its heirs or its users controllers.
+    pub fn add_files_of_heirs(&mut self, files: &mut Vec<FileId>) {
+        let world = self.world;
+        let mut seen: FxHashSet<FileId> = files.iter().copied().collect();
+        let mut next = 0;
+        while let Some(&file) = files.get(next) {
+            next += 1;
+            let Some(unit) = world
+                .unit(file)
+                .filter(|unit| is_jvm_or_dotnet(unit.family))
+            else {
+                continue;
+            };
+            for (decl, declared) in world
+                .summary(file)
                 .into_iter()
-                .filter_map(|(name, _)| name),
-        );
-        let mut rules = names
-            .iter()
-            .flat_map(|name| self.world.rules.at(site.unit.family, name));
-        rules.find_map(|rule| match rule {
-            Rule::Controller(kind) => Some(kind),
-            _ => None,
-        })
+                .flat_map(|all| all.declared())
+            {
+                let class = Symbol { file, decl };
+                let site = unit.site(declared.node);
+                if declared.kind.is_type() && self.declared_kind(class, site).is_some() {
+                    let parts = self
+                        .declarations_of(class)
+                        .into_iter()
+                        .map(|part| part.file);
+                    let users = world.graph.imports.references_to(class).iter();
+                    let related = parts.chain(users.map(|user| user.file));
+                    files.extend(
+                        related.filter(|id| world.project[*id].is_core() && seen.insert(*id)),
+                    );
+                }
+            }
+        }
     }
 
-    fn controller(&mut self, class: Symbol, site: Site<'g>) -> Option<Controller<'g>> {
+    /// The kind of router that a base or an annotation makes a class a controller of. In Java, Kotlin
+    /// and C# the annotation may be inherited.
+    fn declared_kind(&mut self, class: Symbol, site: Site<'g>) -> Option<RouterKind<'g>> {
         let world = self.world;
-        let declared = self.declared_kind(class, site);
+        let family = site.unit.family;
+        let kind_named = |name: &Rc<str>| {
+            world.rules.at(family, name).find_map(|rule| match rule {
+                Rule::Controller(kind) => Some(kind),
+                _ => None,
+            })
+        };
+        let by_base = self.external_lineage(class).iter().find_map(kind_named);
+        let mut declarations = vec![class];
+        if is_jvm_or_dotnet(family) {
+            declarations = self.declarations_of(class);
+        }
+        for own in declarations.into_iter().filter_map(|own| world.site(own)) {
+            let annotations = self.library_annotations(own).into_iter();
+            let names: Vec<Rc<str>> = annotations.map(|(name, _)| name).collect();
+            if let Some(kind) = by_base.or_else(|| names.iter().find_map(kind_named)) {
+                let is_excluded = |name: &Rc<str>| is_one_of(&kind.router.non_controllers, name);
+                return (!names.iter().any(is_excluded)).then_some(kind);
+            }
+        }
+        None
+    }
+
+    /// `known` is its kind, where something other than the class says that it is a controller.
+    pub fn controller(
+        &mut self,
+        class: Symbol,
+        site: Site<'g>,
+        known: Option<RouterKind<'g>>,
+    ) -> Option<Controller<'g>> {
+        let world = self.world;
+        let declared = known.or_else(|| self.declared_kind(class, site));
         // In ASP.NET a base from any library may make a class a controller, and its attributes show
         // that it is one.
         let kind = declared.or_else(|| {
@@ -156,7 +235,23 @@ impl<'g> RouteBuilder<'_, 'g> {
             let mut kinds = mappings.map(|mapping| mapping.kind);
             kinds.find(|kind| kind.router.dialect == Some(Dialect::AspNet))
         })?;
-        let lineage = self.own_lineage(class).into_iter();
+        let is_asp_net = kind.router.dialect == Some(Dialect::AspNet);
+        let annotations = self.annotations(site);
+        // Only a class with its type arguments filled in can be made.
+        if is_asp_net && site.node.get(Role::TypeParam).is_some()
+            || annotations
+                .iter()
+                .any(|own| own.is(&kind.router.non_controllers))
+        {
+            return None;
+        }
+        let conditional = annotations
+            .iter()
+            .filter(|own| own.is(&kind.router.conditional));
+        let conditions = conditional
+            .map(|own| own.call.site.brief(MAX_NAME))
+            .collect();
+        let lineage = self.declarations_of(class).into_iter();
         let sites: Vec<Site> = lineage.filter_map(|own| world.site(own)).collect();
         let area = self.token(kind, "area", &sites);
         let nearest = sites
@@ -164,9 +259,10 @@ impl<'g> RouteBuilder<'_, 'g> {
             .map(|own| self.mappings(*own))
             .find(|found| !found.is_empty());
         let nearest = nearest.unwrap_or_default();
+        let programs = &self.host.programs;
         let is_rewritten = self.host.rewrites.iter().any(|(file, pack)| {
             *pack == kind.framework.pack.name
-                && world.is_same_package(&world.project[*file].path, &site.unit.path)
+                && programs.runs_with(programs.home(&site.unit.path), &world.project[*file].path)
         });
         Some(Controller {
             kind,
@@ -175,6 +271,11 @@ impl<'g> RouteBuilder<'_, 'g> {
             is_declared: declared.is_some(),
             is_rewritten,
             area,
+            transformer: is_asp_net.then(|| self.transformer(site)).flatten(),
+            conditions,
+            locating: Vec::new(),
+            guards: Vec::new(),
+            operations: [].into(),
             prefixes: nearest
                 .iter()
                 .flat_map(|mapping| mapping.paths.clone())
@@ -188,7 +289,7 @@ impl<'g> RouteBuilder<'_, 'g> {
     }
 
     /// Adds the routes of a controller's methods, and of those that it inherits and does not hide.
-    fn add_actions(&mut self, controller: &Controller<'g>) {
+    pub fn add_actions(&mut self, controller: &Controller<'g>) {
         let world = self.world;
         let mut routed = Vec::new();
         for owner in self.own_lineage(controller.class) {
@@ -227,6 +328,13 @@ impl<'g> RouteBuilder<'_, 'g> {
         if is_asp_net {
             self.apply_conventions(controller, decl, site, &mut action);
         }
+        if kind.router.dialect == Some(Dialect::JaxRs) {
+            self.join_resource_annotations(controller, site, &mut action);
+        }
+        if action.mappings.is_empty() {
+            let generated = openapi::mapping(&controller.operations, &decl.name, kind, site);
+            action.mappings.extend(generated);
+        }
         if action.mappings.is_empty() {
             return false;
         }
@@ -241,7 +349,19 @@ impl<'g> RouteBuilder<'_, 'g> {
             method: Some(handler),
             ..GuardQuery::default()
         };
-        let guards = self.class_guards(kind.router, class, query);
+        let mut guards = controller.guards.clone();
+        guards.extend(self.class_guards(kind.router, class, query));
+        if is_jvm_or_dotnet(site.unit.family) {
+            // The other parts of a partial class, and the method that is implemented, have guards too.
+            let lineage = self.own_lineage(class);
+            let parts = self.declarations_of(class).into_iter();
+            let parts = parts.filter(|part| !lineage.contains(part));
+            let mut others: Vec<Site> = parts.filter_map(|part| world.site(part)).collect();
+            others.extend((handler.key() != site.key()).then_some(site));
+            for other in others {
+                guards.extend(self.own_guards(kind.router, other, |_, _| true));
+            }
+        }
         let tokens = self.tokens(controller, decl, site);
         for mapping in action.mappings {
             let id = self.add_branch(kind, mapping.site, None);
@@ -264,6 +384,8 @@ impl<'g> RouteBuilder<'_, 'g> {
             }
             route.controller = Some(class);
             route.guards.clone_from(&guards);
+            route.conditions.clone_from(&controller.conditions);
+            route.controller = Some(class);
             route.handler = Some(Handler::Function(handler));
         }
         true
@@ -271,7 +393,7 @@ impl<'g> RouteBuilder<'_, 'g> {
 }
 
 /// `paths` or, if there are none, the one path that adds nothing.
-fn or_empty(paths: &[PartialText]) -> Vec<PartialText> {
+pub(super) fn or_empty(paths: &[PartialText]) -> Vec<PartialText> {
     match paths {
         [] => vec![PartialText::default()],
         _ => paths.to_vec(),
@@ -280,11 +402,27 @@ fn or_empty(paths: &[PartialText]) -> Vec<PartialText> {
 
 fn full_path(controller: &Controller, prefix: &PartialText, path: &PartialText) -> PartialText {
     let router = controller.kind.router;
-    let joined = paths::join(prefix, path, router.join);
+    let joined = paths::join(
+        &without_operators(prefix),
+        &without_operators(path),
+        router.join,
+    );
     let mut text = paths::of_router(&joined.text, router);
     if controller.is_rewritten {
         let hole = PartialText::hole("rewritten").text;
         text = format!("{hole}/{}", text.trim_start_matches('/'));
     }
     joined.derive(&text)
+}
+
+/// A URI template with `{/id}` and `{+rest}` as plain parameters, and without its query.
+fn without_operators(template: &PartialText) -> PartialText {
+    let text = &*template.text;
+    let path = text.split_once("{?").map_or(text, |(path, _)| path);
+    template.derive(
+        &path
+            .replace("{/", "/{")
+            .replace("{+", "{")
+            .replace("{.", ".{"),
+    )
 }

@@ -1,13 +1,11 @@
 //! Which application a controller belongs to.
 
-use coderec_packs::Join;
 use coderec_semantic::Symbol;
 use coderec_semantic::value::{RouterKind, Site};
 use coderec_syntax::{Kind, Role};
 use rustc_hash::FxHashSet;
 
 use super::builder::RouteBuilder;
-use super::{paths, settings};
 
 impl<'g> RouteBuilder<'_, 'g> {
     /// The branches that the routes of a controller go below: its applications if they can have a
@@ -59,10 +57,11 @@ impl<'g> RouteBuilder<'_, 'g> {
 
     /// A new root, with the prefix that the settings give to all routes.
     fn configured_root(&mut self, kind: RouterKind<'g>, site: Site<'g>, is_root: bool) -> usize {
-        let project = self.world.project;
-        let names = kind.router.prefix_setting.iter();
-        let parts = names.filter_map(|name| settings::property(project, name, site.unit));
-        let prefix = parts.reduce(|start, part| paths::join(&start, &part, Join::Slash));
+        let names = &kind.router.prefix_setting;
+        let prefix = self
+            .host
+            .programs
+            .prefix(kind.framework, names, &site.unit.path);
         let root = self.add_top_branch(kind, site, is_root);
         self.branch(root).paths = Vec::from_iter(prefix);
         root

@@ -30,6 +30,9 @@ pub(super) fn words(call: &Invocation, selector: &Selector) -> Vec<String> {
 
 /// The methods that a step gives to a call. With none, it takes any.
 pub(super) fn methods(step: &Step, call: &Invocation) -> Vec<String> {
+    if !step.predicate.is_empty() && step.method.is_none() {
+        return super::predicates::of(step, call).methods;
+    }
     // Methods that are given, but computed, may be any.
     if !call.first(&step.methods).is_empty() {
         let picked = call.all(&step.methods).into_iter();
@@ -45,6 +48,9 @@ pub(super) fn methods(step: &Step, call: &Invocation) -> Vec<String> {
 
 /// The paths that a step gives to a call, as they are written.
 pub(super) fn written_paths(step: &Step, call: &Invocation) -> Vec<PartialText> {
+    if !step.predicate.is_empty() {
+        return super::predicates::of(step, call).paths;
+    }
     // Where a path may be left out, what stands in its place is a guard or a router.
     let is_optional = step.applies.is_some() || !step.body.is_empty();
     let is_followed = || {
@@ -66,6 +72,10 @@ pub(super) fn written_paths(step: &Step, call: &Invocation) -> Vec<PartialText> 
             }
         }
         if !written.is_empty() {
+            // In the URI templates of the JVM, `{/id}` is a parameter.
+            if super::blocks::is_jvm_or_dotnet(call.site.unit.family) {
+                return written;
+            }
             return written.iter().flat_map(with_and_without_options).collect();
         }
     }

@@ -85,12 +85,10 @@ impl<'g> Host<'g> for Routing<'g> {
         let mut builder = RouteBuilder::of(evaluator);
         builder.note_api_mount(call);
         builder
-            .dialect_call(call, at)
-            .or_else(|| {
-                builder
-                    .script_call(call)
-                    .or_else(|| builder.route_call(call))
-            })
+            .block_call(call, at)
+            .or_else(|| builder.dialect_call(call, at))
+            .or_else(|| builder.script_call(call))
+            .or_else(|| builder.route_call(call))
             .or_else(|| builder.wrapping_call(call, at))
             .or_else(|| builder.computed_call(call, at))
             .or_else(|| builder.registry_call(call))
@@ -104,7 +102,9 @@ impl<'g> Host<'g> for Routing<'g> {
         let mut builder = RouteBuilder::of(evaluator);
         let variable = env::look_up(builder.world, access, site, builder.decorated.as_ref()).value;
         variable.or_else(|| match access {
-            Access::Name(external) => builder.named_router(&external.name, site),
+            Access::Name(external) => builder
+                .named_router(&external.name, site)
+                .or_else(|| builder.reflected_name(external)),
             Access::Type(name) => builder.typed_router(name, site),
             Access::Call { callee, call } => {
                 builder.note_handed_on(callee, call);
@@ -132,6 +132,7 @@ impl<'g> Host<'g> for Routing<'g> {
                 builder.host.inner_functions.push(function.clone());
             }
             Event::Field(name, item) => builder.note_server_field(name, item),
+            Event::OwnCall(function, call) => builder.run_implementations(function, call),
             Event::Enter(function) => builder.note_run(function),
             Event::Unfollowed(call) => builder.run_callbacks(call),
             Event::TopLevel(unit, is_needed) => builder.load(unit, is_needed),
@@ -216,6 +217,9 @@ impl<'e, 'g> RouteBuilder<'e, 'g> {
     fn typed_router(&mut self, name: &str, site: Site<'g>) -> Option<Val<'g>> {
         for rule in self.world.rules.at(site.unit.family, name) {
             if let Rule::RouterType(kind, is_root) = rule {
+                if kind.router.implicit && super::blocks::is_jvm_or_dotnet(site.unit.family) {
+                    return Some(self.block_of_type(kind, site, is_root));
+                }
                 return Some(Val::Router(kind, self.add_top_branch(kind, site, is_root)));
             }
         }

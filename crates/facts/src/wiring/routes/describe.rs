@@ -44,6 +44,7 @@ impl<'g> RouteBuilder<'_, 'g> {
                 path: prefix.join(path),
                 branch: id,
                 area: call.one(&step.area).map(Item::as_text),
+                defaults: super::aspnet::defaults(call),
             });
             return self.host.templates.extend(templates);
         }

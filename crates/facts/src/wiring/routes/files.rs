@@ -110,6 +110,7 @@ fn placed_path(folder: &RouteFolder, below: &str) -> (String, Option<String>) {
         method = Some(named);
     }
     let mut names: Vec<&str> = path::parent(below).split('/').collect();
+    names.retain(|name| rule.silent.iter().all(|silent| silent != name));
     if rule.named && !stem.eq_ignore_ascii_case("index") {
         names.push(stem);
     }

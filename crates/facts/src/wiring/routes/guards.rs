@@ -170,6 +170,9 @@ pub(super) fn before_block(call: Site) -> Guard {
 
 /// The guards that a step takes from a call.
 pub(super) fn guards_of(step: &Step, call: &Invocation) -> Vec<Guard> {
+    if step.is_guard && super::blocks::is_jvm_or_dotnet(call.site.unit.family) {
+        return vec![super::blocks::guard_of_call(step, call)];
+    }
     if step.is_guard {
         return vec![Guard {
             name: arguments::shown(call),

@@ -120,9 +120,12 @@ impl<'g> RouteBuilder<'_, 'g> {
         }
         let mut files: Vec<FileId> = done.into_iter().collect();
         files.sort_unstable();
+        self.run_discovered_classes();
+        self.add_files_of_heirs(&mut files);
         for unit in files.into_iter().filter_map(|file| world.unit(file)) {
             self.fuelled(unit, |this| this.annotated_routes(unit));
         }
+        self.add_generated_controllers();
     }
 
     /// Runs the top levels of `units`, and then their relevant functions that nothing has called.

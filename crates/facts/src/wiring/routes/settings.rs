@@ -1,10 +1,8 @@
-//! The settings that routes depend on: those that a module declares, and those of Spring's
-//! `application` files.
+//! The settings that routes depend on, and that a module declares.
 
-use coderec_formats::data::yaml_documents;
 use coderec_packs::Settings;
-use coderec_semantic::value::{Item, PartialText, RouterKind, Unit, Val};
-use coderec_semantic::{FileId, Framework, GapKind, Project, Symbol};
+use coderec_semantic::value::{Item, RouterKind, Val};
+use coderec_semantic::{FileId, Framework, Project, Symbol};
 use coderec_source::path;
 
 use super::builder::RouteBuilder;
@@ -95,73 +93,4 @@ impl<'g> RouteBuilder<'_, 'g> {
             });
         }
     }
-}
-
-/// `path` with each `${name:default}` as the settings of the project of `unit` have it.
-pub(super) fn fill_placeholders(project: &Project, path: &PartialText, unit: &Unit) -> PartialText {
-    let mut filled = path.derive("");
-    let mut rest = &*path.text;
-    while let Some((before, opened)) = rest.split_once("${")
-        && let Some((inside, after)) = opened.split_once('}')
-    {
-        let (name, default) = split_default(inside);
-        let value = property(project, name, unit).unwrap_or_else(|| or_hole(default, name));
-        filled = filled
-            .join(&PartialText::new(before))
-            .join(&value.of_setting(name));
-        rest = after;
-    }
-    filled.join(&PartialText::new(rest))
-}
-
-/// The name and the default in `name:default`.
-fn split_default(placeholder: &str) -> (&str, Option<&str>) {
-    match placeholder.split_once(':') {
-        Some((name, default)) => (name, Some(default)),
-        None => (placeholder, None),
-    }
-}
-
-fn or_hole(value: Option<&str>, name: &str) -> PartialText {
-    value.map_or_else(|| PartialText::hole(name), PartialText::new)
-}
-
-/// A setting in the `application.properties` or `application.yml` of the project of `unit`.
-pub(super) fn property(project: &Project, name: &str, unit: &Unit) -> Option<PartialText> {
-    let dir = format!("{}src/main/resources", unit.path.split_once("src/main/")?.0);
-    let written =
-        listed_property(project, &dir, name).or_else(|| nested_property(project, &dir, name))?;
-    let value = match written.strip_prefix("${") {
-        Some(placeholder) => split_default(placeholder.trim_end_matches('}')).1,
-        None => Some(written.as_str()),
-    };
-    Some(or_hole(value, name).of_setting(name))
-}
-
-fn listed_property(project: &Project, dir: &str, name: &str) -> Option<String> {
-    let text = project.text(project.id_in(dir, "application.properties")?)?;
-    (1..)
-        .map_while(|number| text.line(number))
-        .find_map(|line| {
-            let value = line
-                .text
-                .strip_prefix(name)?
-                .trim_start()
-                .strip_prefix('=')?;
-            Some(value.trim().to_owned())
-        })
-}
-
-fn nested_property(project: &Project, dir: &str, name: &str) -> Option<String> {
-    let names = ["application.yml", "application.yaml"];
-    let file = names
-        .into_iter()
-        .find_map(|name| project.id_in(dir, name))?;
-    let parsed = project.read_input(file, GapKind::Config, |text| Ok(yaml_documents(text)))?;
-    let documents = project.salvage(file, parsed);
-    // The later documents are for profiles, which may not be active.
-    let value = name
-        .split('.')
-        .fold(documents.first()?, |table, key| &table[key]);
-    value.text().map(str::to_owned)
 }

@@ -86,7 +86,12 @@ impl<'g> RouteBuilder<'_, 'g> {
                 && (step.body.is_empty() || !call.first(&step.body).is_empty())
             {
                 let branch = self.add_top_branch(kind, call.site, step.root);
-                self.describe(branch, step, call);
+                let described = if step.enclosed {
+                    self.add_branch(kind, call.site, Some(branch))
+                } else {
+                    branch
+                };
+                self.describe(described, step, call);
                 made = Some(Val::Router(given_kind(kind, step), branch));
             }
         }

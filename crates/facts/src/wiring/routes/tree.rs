@@ -1,6 +1,7 @@
 //! The branches that routers are made of, and the state of the evaluation that grows them.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use coderec_packs::{Protocol, Step};
 use coderec_semantic::value::{Closure, FunctionId, Item, PartialText, RouterKind, Site};
@@ -9,9 +10,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Guard;
 use super::dialects::Dialects;
+use super::discovery::Discovery;
 use super::guards::CONDITIONAL;
 use super::options::Options;
 use super::path_sets::{PathSet, ScopedGuard};
+use super::programs::Programs;
 use super::registries::Registries;
 use crate::wiring::links::Link;
 use crate::wiring::world::World;
@@ -150,6 +153,8 @@ pub(super) struct PathTemplate {
     /// The branch of the call that gives it.
     pub branch: usize,
     pub area: Option<PartialText>,
+    /// The value of each parameter that the path leaves out, or that a request may.
+    pub defaults: Vec<(String, String)>,
 }
 
 /// Where evaluation is among runs and groups.
@@ -187,6 +192,8 @@ pub(super) struct Routing<'g> {
     pub options: Options<'g>,
     pub dialects: Dialects<'g>,
     pub apis: super::apis::Apis<'g>,
+    pub programs: Rc<Programs<'g>>,
+    pub discovery: Discovery,
     pub links: Vec<Link>,
 }
 
@@ -210,6 +217,8 @@ impl<'g> Routing<'g> {
             options: Options::default(),
             dialects: Dialects::default(),
             apis: super::apis::Apis::default(),
+            programs: Rc::new(Programs::new(world)),
+            discovery: Discovery::default(),
             links: Vec::new(),
         }
     }

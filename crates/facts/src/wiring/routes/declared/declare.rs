@@ -81,7 +81,7 @@ impl<'g> Declarations<'g> {
         let call = candidate.call.as_ref().map(|call| self.with_tables(call));
         let given = call
             .as_ref()
-            .map(|call| given_names(self.world, keys, call));
+            .map(|call| given_names(&self.programs, keys, call));
         let given = given.unwrap_or_default();
         let subject = candidate.subject;
         // A base says less than an annotation of the same class.
@@ -229,7 +229,7 @@ impl<'g> Declarations<'g> {
             // One place makes many where a helper is called with different names.
             let has_name = |id: &usize| {
                 let declaration = &self.all[*id];
-                let names = |call| given_names(self.world, declaration.rule.keys, call);
+                let names = |call| given_names(&self.programs, declaration.rule.keys, call);
                 call.as_ref().map(names) == declaration.call.as_ref().map(names)
             };
             if let Some(id) = found
@@ -322,7 +322,7 @@ impl<'g> Declarations<'g> {
         }
         let names = self.names(
             keys,
-            &given_names(self.world, keys, call),
+            &given_names(&self.programs, keys, call),
             candidate,
             None,
             None,

@@ -20,6 +20,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::trace::{self, Tracer};
 use super::{Guard, Route};
+use crate::wiring::routes::programs::Programs;
 use crate::wiring::world::World;
 
 /// A rule, with the set and the pack that it is from.
@@ -71,6 +72,7 @@ struct Parent {
 
 struct Declarations<'g> {
     world: &'g World<'g>,
+    programs: Programs<'g>,
     tracer: Tracer<'g>,
     rules: Vec<Rule<'g>>,
     all: Vec<Declaration<'g>>,
@@ -100,6 +102,7 @@ pub(super) fn add_routes<'g>(world: &'g World<'g>, routes: &mut Vec<Route>) {
         .flat_map(|Rule { set, keys, .. }| [&keys.call, &keys.annotation, &keys.base, &set.guards]);
     let mut declarations = Declarations {
         world,
+        programs: Programs::new(world),
         tracer: trace::tracer(world, names),
         rules,
         all: Vec::new(),

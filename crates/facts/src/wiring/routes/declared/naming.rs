@@ -10,11 +10,14 @@ use heck::{ToKebabCase, ToSnakeCase};
 use super::candidates::Candidate;
 use super::{Declarations, Handler};
 use crate::wiring::routes::guards::MAX_NAME;
-use crate::wiring::routes::settings::fill_placeholders;
-use crate::wiring::world::World;
+use crate::wiring::routes::programs::Programs;
 
 /// The names that the arguments of a call give.
-pub(super) fn given_names(world: &World, keys: &EndpointRule, call: &Invocation) -> Vec<String> {
+pub(super) fn given_names(
+    programs: &Programs,
+    keys: &EndpointRule,
+    call: &Invocation,
+) -> Vec<String> {
     let first_key = call.args.first().and_then(|first| first.key.as_deref());
     if let Some(key) = first_key.filter(|_| keys.keyed) {
         return vec![key.to_owned()];
@@ -29,7 +32,7 @@ pub(super) fn given_names(world: &World, keys: &EndpointRule, call: &Invocation)
         let picked = call.picked(pick).into_iter().flat_map(Item::each);
         let names: Vec<String> = picked
             .filter(is_name)
-            .filter_map(|item| name_in(world, item))
+            .filter_map(|item| name_in(programs, item))
             .collect();
         if !names.is_empty() {
             return names;
@@ -39,24 +42,26 @@ pub(super) fn given_names(world: &World, keys: &EndpointRule, call: &Invocation)
 }
 
 /// The name that a value stands for. A table of options stands for none.
-fn name_in(world: &World, item: &Item) -> Option<String> {
+fn name_in(programs: &Programs, item: &Item) -> Option<String> {
     let text = match &item.val {
         Val::Map(_) => return None,
-        Val::Type(class) => return Some(class.get(world.project).name.to_string()),
+        Val::Type(class) => return Some(class.get(programs.world.project).name.to_string()),
         // One annotation may describe the name by another.
         Val::Opaque(made) if made.site.node.text().starts_with('@') => {
             let mut arguments = made.arguments().iter();
             let inner =
                 arguments.find(|arg| matches!(arg.key.as_deref(), None | Some("value" | "name")));
-            return name_in(world, inner?.each().first()?);
+            return name_in(programs, inner?.each().first()?);
         }
         _ => item.as_text(),
     };
-    Some(
-        fill_placeholders(world.project, &text, item.site.unit)
-            .text
-            .to_string(),
-    )
+    let unit = item.site.unit;
+    let mut frameworks = programs.world.graph.frameworks.iter();
+    let with_settings = frameworks.find(|framework| {
+        framework.speaks(Some(unit.family)) && !framework.pack.settings_files.is_empty()
+    });
+    let filled = with_settings.map(|framework| programs.fill(framework, &text, &unit.path));
+    Some(filled.unwrap_or(text).text.to_string())
 }
 
 pub(super) fn joined(above: &str, separator: &str, own: &str) -> String {
@@ -104,7 +109,7 @@ impl<'g> Declarations<'g> {
                 setting
                     .each()
                     .iter()
-                    .filter_map(|item| name_in(world, item)),
+                    .filter_map(|item| name_in(&self.programs, item)),
             );
         }
         let function = match handler {
@@ -159,7 +164,7 @@ impl<'g> Declarations<'g> {
             .as_ref()
             .and_then(|call| call.one(&keys.prefix))
         {
-            let prefix = name_in(world, prefix).unwrap_or_default();
+            let prefix = name_in(&self.programs, prefix).unwrap_or_default();
             for name in &mut names {
                 *name = joined(&prefix, " ", name);
             }

@@ -1,0 +1,197 @@
+//! Prefixes that options, annotations and settings give to routes which are declared elsewhere.
+
+use coderec_packs::{Join, Prefix, Protocol};
+use coderec_semantic::Framework;
+use coderec_semantic::value::{PartialText, Site};
+use coderec_source::redact;
+use coderec_syntax::{Kind, Role};
+
+use super::builder::RouteBuilder;
+use super::{Route, elements, paths};
+
+/// One place that gives a prefix.
+struct Given<'g> {
+    file: &'g str,
+    path: PartialText,
+    /// The code that picks the controllers.
+    only: Option<Site<'g>>,
+}
+
+fn has_path(route: &Route) -> bool {
+    matches!(route.protocol, Protocol::Http | Protocol::Websocket)
+}
+
+/// Puts `prefix` into the path of a route, after `start` if it starts with that.
+fn insert(route: &mut Route, start: Option<PartialText>, prefix: &PartialText) {
+    let start = start.map(|start| paths::finish(&start.text));
+    let start = start
+        .filter(|start| route.path.starts_with(start))
+        .unwrap_or_default();
+    let prefix = prefix.derive(&paths::normal(
+        prefix.text.trim_end_matches(['*', '/']),
+        false,
+    ));
+    let rest = PartialText::new(&route.path[start.len()..]);
+    let front = paths::join(&PartialText::new(&start), &prefix, Join::Slash);
+    route.path = paths::finish(&paths::join(&front, &rest, Join::Nested).text);
+    if let Some(setting) = &prefix.setting {
+        route
+            .prefix_setting
+            .get_or_insert_with(|| redact::clean(setting).into_owned());
+    }
+}
+
+impl<'g> RouteBuilder<'_, 'g> {
+    pub fn apply_prefixes(&mut self, routes: &mut [Route]) {
+        let programs = self.host.programs.clone();
+        // Controllers got the prefix of the settings with their root.
+        for route in routes.iter_mut().filter(|route| has_path(route)) {
+            if let Some(kind) = self.kind_of(route)
+                && kind.router.controllers.is_empty()
+                && !kind.framework.pack.settings_files.is_empty()
+                && let Some(prefix) = programs.prefix(
+                    kind.framework,
+                    &kind.router.prefix_setting,
+                    &route.declared.file,
+                )
+            {
+                insert(route, None, &prefix);
+            }
+        }
+        for framework in &self.world.graph.frameworks {
+            for rule in &framework.pack.prefix {
+                let given = self.given_prefixes(framework, rule);
+                if given.is_empty() {
+                    continue;
+                }
+                for route in routes.iter_mut().filter(|route| has_path(route)) {
+                    if self.is_covered(framework, rule.covers, route)
+                        && let Some(prefix) = self.prefix_among(&given, route)
+                    {
+                        let start = self.kind_of(route).and_then(|kind| {
+                            programs.prefix(
+                                framework,
+                                &kind.router.prefix_setting,
+                                &route.declared.file,
+                            )
+                        });
+                        insert(route, start, &prefix);
+                    }
+                }
+            }
+        }
+    }
+
+    fn given_prefixes(&mut self, framework: &'g Framework, rule: &Prefix) -> Vec<Given<'g>> {
+        let programs = self.host.programs.clone();
+        let mut found = Vec::new();
+        for (file, root) in elements::documents(self.world.project, &rule.elements) {
+            for (entry, element) in root
+                .iter()
+                .flat_map(|root| elements::find(root, &rule.elements))
+            {
+                let path = element
+                    .values(&entry.paths)
+                    .first()
+                    .copied()
+                    .map(PartialText::new);
+                found.extend(path.map(|path| Given {
+                    file,
+                    path,
+                    only: None,
+                }));
+            }
+        }
+        for name in programs.mentions(framework, rule.from.iter()) {
+            // The name is the callee or the target, or the last part of one.
+            let mut outward = name.path_from_root().into_iter().rev();
+            let Some(named) = outward
+                .find(|site| site.node.role() != Role::Name || site.node.kind() != Kind::Key)
+            else {
+                continue;
+            };
+            let is_named = rule
+                .from
+                .iter()
+                .any(|from| named.node.text().ends_with(from));
+            let Some(site) = outward.next().filter(|_| is_named) else {
+                continue;
+            };
+            let at = self.beside(site);
+            let (value, only) = match (site.node.kind(), named.node.role()) {
+                (Kind::Assign, Role::Target) => {
+                    let value = site.node.get(Role::Value);
+                    (value.map(|value| self.item(value, at)), None)
+                }
+                (Kind::Call, Role::Callee) => {
+                    let (_, call) = self.parts(site.node, at);
+                    (
+                        call.args.first().cloned(),
+                        call.one(&rule.only).map(|only| only.site),
+                    )
+                }
+                _ => continue,
+            };
+            if let Some(value) = value {
+                let path = programs.fill(framework, &value.as_text(), &site.unit.path);
+                found.push(Given {
+                    file: &site.unit.path,
+                    path,
+                    only,
+                });
+            }
+        }
+        found
+    }
+
+    /// The prefix that is for a route. If several differ, it is not known.
+    fn prefix_among(&mut self, given: &[Given<'g>], route: &Route) -> Option<PartialText> {
+        let programs = self.host.programs.clone();
+        let home = programs.home(&route.declared.file);
+        let mut fitting = Vec::new();
+        for one in given
+            .iter()
+            .filter(|one| programs.runs_with(home, one.file))
+        {
+            match one.only.map_or(Some(true), |only| self.picks(only, route)) {
+                Some(true) => fitting.push(one.path.clone()),
+                Some(false) => {}
+                None => fitting.push(PartialText::hole(&one.path.text)),
+            }
+        }
+        let first = fitting.first()?;
+        let is_only = fitting.iter().all(|other| {
+            other.text.trim_matches(['/', '*']) == first.text.trim_matches(['/', '*'])
+        });
+        Some(if is_only {
+            first.clone()
+        } else {
+            PartialText::hole("prefixes")
+        })
+    }
+
+    /// Whether the code at `only` picks the controller of a route, by the one annotation or the one
+    /// package that it names. It is `None` if the code does more than that.
+    fn picks(&mut self, only: Site<'g>, route: &Route) -> Option<bool> {
+        let class = self.world.site(self.controller_of(route)?)?;
+        let nodes = || only.node.walk();
+        if nodes().any(|node| matches!(node.kind(), Kind::Binary | Kind::Unary | Kind::If)) {
+            return None;
+        }
+        let mut named =
+            nodes().filter(|node| matches!(node.kind(), Kind::Cast | Kind::Str | Kind::Bool));
+        let (one, None) = (named.next()?, named.next()) else {
+            return None;
+        };
+        match one.kind() {
+            Kind::Bool => Some(one.text() == "true"),
+            Kind::Str => Some(class.unit.body.root().name()?.starts_with(&*one.string()?)),
+            _ if only.node.text().contains("Annotation") => {
+                let wanted = one.get(Role::Type)?.path()?.pop()?;
+                let mut annotations = self.annotations(class).into_iter();
+                Some(annotations.any(|annotation| annotation.call.method == wanted))
+            }
+            _ => None,
+        }
+    }
+}
