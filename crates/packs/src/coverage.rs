@@ -66,6 +66,10 @@ pub struct Catalog {
     pub entry_files: Vec<String>,
     /// Variables that hold a request in any script that a web server runs.
     pub request_globals: Vec<String>,
+    /// Strings that, as statements, let requests call the functions of a file or a block.
+    pub action_directives: Vec<String>,
+    /// The starts of the names of hooks that a request runs.
+    pub action_hooks: Vec<String>,
     pub group: Vec<LibraryGroup>,
     pub route_file: Vec<RouteFile>,
 }
@@ -95,6 +99,8 @@ pub struct Library {
     /// If it has other uses too, as a client or through plugins: the last names of the calls,
     /// annotations and base classes that show that a file serves with it.
     pub signs: Names,
+    /// The last names of the annotations that each make a function one endpoint.
+    pub marks: Names,
     /// Whether other frameworks are built on it, so that their endpoints explain it.
     pub foundation: bool,
     /// Its pack, if the `needs` of that do not say so.

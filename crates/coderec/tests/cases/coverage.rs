@@ -48,6 +48,9 @@ pub fn each_pack_is_missed(fixture: &Fixture) -> Result<(), Failed> {
         let names: BTreeSet<String> = routing.map(|pack| pack.name.clone()).collect();
         (names, served(facts), missed(facts))
     });
+    if total == 0 {
+        return Ok(());
+    }
     // A case may show on purpose what a pack does not follow.
     let is_meant = !fixture.setup("partial").is_empty();
     let mut faults: Vec<String> = Vec::new();

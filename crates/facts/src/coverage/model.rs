@@ -30,6 +30,10 @@ pub enum WitnessKind {
     Rpc,
     /// A root field of a GraphQL schema.
     RootField,
+    /// A function with the annotation of a resolver or a listener, or a procedure of tRPC.
+    Handler,
+    /// A function that requests reach by its name, such as a server action of React.
+    Action,
     /// An operation of an OpenAPI file.
     Operation,
     /// A route that was found, but whose path is computed or that nothing is seen to mount.

@@ -4,6 +4,7 @@ use coderec_packs::{Protocol, Surface};
 use coderec_source::prose::{code, thousands};
 
 use super::{CoverageGap, WitnessKind};
+use crate::endpoint_noun;
 
 /// `gap` has `number` witnesses. `is_applied` says whether its pack, if it has one, was applied.
 pub(super) fn of(gap: &CoverageGap, number: usize, is_applied: bool) -> String {
@@ -30,6 +31,17 @@ pub(super) fn of(gap: &CoverageGap, number: usize, is_applied: bool) -> String {
         WitnessKind::RootField => counted(
             "a root field of the GraphQL schema",
             "root fields of the GraphQL schema",
+        ),
+        WitnessKind::Handler => {
+            let noun = endpoint_noun(gap.protocol.unwrap_or_default());
+            counted(
+                &format!("what looks like one {noun}"),
+                &format!("places that look like {noun}s"),
+            )
+        }
+        WitnessKind::Action => counted(
+            "an action, which requests call by its name and not by a path",
+            "places with actions, which requests call by their names and not by paths",
         ),
         WitnessKind::Operation => counted(
             "an operation of the OpenAPI description",

@@ -68,7 +68,10 @@ fn may_have_witnesses(system: &System, id: FileId) -> bool {
     };
     let edges = system.facts.graph.imports.from(id);
     let is_stand_in = |import: &Import| {
-        Framework::names_package(&system.catalog.stand_ins, &import.source)
+        let members = import.items.iter();
+        let members = members.map(|item| format!("{}.{}", import.source, item.name));
+        let mut names = members.chain([import.source.to_string()]);
+        names.any(|name| Framework::names_package(&system.catalog.stand_ins, &name))
             && !edges.iter().any(|edge| edge.line == import.line)
     };
     is_wanted

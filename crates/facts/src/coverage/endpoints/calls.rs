@@ -111,7 +111,16 @@ pub(super) fn shape<'g>(
     let is_named = naming != Naming::Vague || path.method.is_some();
     let has_verb = path.method.is_some();
 
+    // Its handler is somewhere in a table of options, which may be built elsewhere.
+    let name = last_name(call).unwrap_or_default();
+    let is_registration = receiver.is_none()
+        && is_statement
+        && is_rooted
+        && has_word(name, &["register"])
+        && has_word(name, &["route"]);
+
     let is_evident = match likeness {
+        _ if is_registration => true,
         Likeness::Handler => is_named && (is_rooted || has_verb && has_context && is_statement),
         Likeness::Function => is_bare_block && has_verb && (is_rooted || source.has_framework),
         Likeness::Possible => false,
@@ -254,7 +263,7 @@ fn chained_opening(call: Node<'_>) -> Option<Opening<'_>> {
 
 /// The value at the start of a chain of calls: `this.app` for `this.app.get(…).post(…)`, and the
 /// type for `Router::new().route(…)`.
-fn root_of_chain(receiver: Node<'_>) -> Node<'_> {
+pub(super) fn root_of_chain(receiver: Node<'_>) -> Node<'_> {
     let mut root = receiver;
     while is_call(root)
         && let Some(callee) = root.get(Role::Callee)

@@ -87,6 +87,23 @@ impl<'s, 'g> Found<'s, 'g> {
         packages.any(|(dir, protocol)| *dir == home && is_wanted(*protocol))
     }
 
+    /// Whether a package that imports the one at `home`, or that it imports, has such a route.
+    pub fn has_in_neighbour(&self, home: &str, is_wanted: impl Fn(Protocol) -> bool) -> bool {
+        let system = self.system;
+        let mut neighbours = FxHashSet::default();
+        for edge in &system.facts.graph.imports.edges {
+            let from = system.home(system.facts.path(edge.from));
+            let to = system.home(system.facts.path(edge.to));
+            if from == home {
+                neighbours.insert(to);
+            } else if to == home {
+                neighbours.insert(from);
+            }
+        }
+        let mut packages = self.packages.iter();
+        packages.any(|(dir, protocol)| neighbours.contains(dir) && is_wanted(*protocol))
+    }
+
     pub fn has_in_language(
         &self,
         is_spoken: impl Fn(Family) -> bool,

@@ -6,6 +6,7 @@ mod files;
 mod found;
 mod handlers;
 mod listeners;
+mod marks;
 mod openapi;
 mod paths;
 mod schemas;
@@ -14,6 +15,7 @@ mod tables;
 mod unread;
 
 use coderec_packs::{Protocol, Surface};
+use coderec_semantic::value::HOLE;
 use coderec_syntax::Family;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -40,8 +42,10 @@ pub(super) fn survey<'g>(system: &System<'g>) -> Survey<'g> {
     witnesses.extend(unread::routes(system, &found));
     witnesses.extend(openapi::operations(system, &found));
     witnesses.extend(schemas::methods(system, &found));
+    witnesses.extend(schemas::root_fields(system, &found));
     let listeners = listeners::find(system, &found);
     name_frameworks(system, &mut witnesses);
+    witnesses.extend(marks::find(system, &found));
     doubt_lone_routes(system, &found, &listeners, &mut witnesses);
 
     let is_explained = |home: &str, uses: &[&LibraryUse]| found.explains_library(home, uses);
@@ -72,10 +76,18 @@ fn computed(system: &System, route: &Route) -> Witness {
     let witness = Witness::new(WitnessKind::ComputedPath, route.declared.clone(), false);
     Witness {
         pack: Some(route.framework.clone()),
-        // The users of a library mount its routes.
-        is_doubtful: !system.is_application,
+        // The users of a library mount its routes, and what a library serves is counted apart.
+        is_doubtful: !system.is_application || route.is_library || is_configured(system, route),
         ..witness.of_protocol(route.protocol)
     }
+}
+
+/// Whether each part of a path that is not known is an environment variable, so that no reader of
+/// the source could say more.
+fn is_configured(system: &System, route: &Route) -> bool {
+    let variables = &system.facts.wiring.env.variables;
+    let mut holes = route.path.split(HOLE).skip(1).step_by(2);
+    holes.all(|hole| variables.iter().any(|variable| variable.name == hole))
 }
 
 /// Gives each witness that is not explained, and has no framework, that of its package.
@@ -140,21 +152,30 @@ impl Found<'_, '_> {
             return true;
         }
         let is_spoken = |family: Family| first.group.language.includes(family);
-        if let Some(pack) = libraries::applied_pack(system, first.name) {
-            // A package may depend on a framework for its helpers alone.
-            return first.evidence == Evidence::Manifest
-                || self.has_by_pack(&pack.name)
-                || self.has_in_package(home, is_served);
+        let pack = libraries::applied_pack(system, first.name);
+        // A package may depend on a framework for its helpers alone.
+        if pack.is_some() && first.evidence == Evidence::Manifest {
+            return true;
         }
-        // These are built from parts that lie anywhere, and that need not name the library.
-        let is_assembled = matches!(
+        let takes_any =
+            first.evidence == Evidence::Manifest || pack.is_some() || first.library.foundation;
+        if takes_any && self.has_in_package(home, is_served) {
+            return true;
+        }
+        // These are built from parts that lie in any package of a program, and that need not name the
+        // library.
+        if matches!(
             protocol,
             Protocol::Grpc | Protocol::Graphql | Protocol::Trpc
-        );
-        if first.library.foundation || is_assembled {
+        ) {
+            let is_compiled = system.is_compiled(system.facts.path(first.file));
             return self.has_in_package(home, is_served)
-                || self.has_in_language(is_spoken, is_served);
+                || is_compiled && self.has_in_language(is_spoken, is_served)
+                || self.has_in_neighbour(home, is_served);
         }
-        first.evidence == Evidence::Manifest && self.has_in_package(home, is_served)
+        match pack {
+            Some(pack) => self.has_by_pack(&pack.name),
+            None => first.library.foundation && self.has_in_language(is_spoken, is_served),
+        }
     }
 }

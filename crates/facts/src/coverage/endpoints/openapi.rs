@@ -26,7 +26,7 @@ const SERVING_WORDS: [&str; 6] = [
 ];
 /// A description is of this system if the code has this share of its operations. Those of other
 /// systems have a few by chance, such as `GET /users`.
-const MIN_OWN_PERCENT: usize = 30;
+pub(super) const MIN_OWN_PERCENT: usize = 30;
 
 struct Operation {
     method: &'static str,

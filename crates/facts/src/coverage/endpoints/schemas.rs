@@ -1,14 +1,16 @@
 //! The methods of `.proto` files and the root fields of GraphQL schemas, where this system serves
 //! them. A client has such files too.
 
-use coderec_formats::protobuf;
+use std::collections::BTreeMap;
+
+use coderec_formats::{graphql, protobuf};
 use coderec_packs::Protocol;
 use coderec_source::{Anchor, path};
 use coderec_syntax::{Kind, Node, Role};
 use rustc_hash::FxHashSet;
 
 use super::found::Found;
-use super::openapi::plain;
+use super::openapi::{MIN_OWN_PERCENT, plain};
 use crate::Unit;
 use crate::coverage::code::{is_call, last_name, literal, walk};
 use crate::coverage::system::System;
@@ -34,6 +36,8 @@ const SERVER_MEMBERS: [&str; 5] = [
     "addService",
     "GrpcMethod",
 ];
+
+const SCHEMA_EXTENSIONS: [&str; 3] = ["graphql", "graphqls", "gql"];
 
 pub(super) fn methods(system: &System, found: &Found) -> Vec<Witness> {
     let mut witnesses = Vec::new();
@@ -64,6 +68,65 @@ pub(super) fn methods(system: &System, found: &Found) -> Vec<Witness> {
         }
     }
     witnesses
+}
+
+/// A schema is this system's own if some of its root fields were found. If none were, its library is
+/// the witness.
+pub(super) fn root_fields(system: &System, found: &Found) -> Vec<Witness> {
+    let mut witnesses = Vec::new();
+    let known = names_of(found, Protocol::Graphql);
+    if known.is_empty() {
+        return witnesses;
+    }
+    // The files of one folder are taken for one schema.
+    let mut schemas: BTreeMap<&str, Vec<(String, Anchor)>> = BTreeMap::new();
+    for (file, text) in files_of(system, &SCHEMA_EXTENSIONS) {
+        if graphql::may_define_types(&text) {
+            let fields = schemas.entry(path::parent(file)).or_default();
+            fields.extend(root_fields_in(file, &graphql::parse(&text).value));
+        }
+    }
+    let mut seen = FxHashSet::default();
+    for (folder, fields) in schemas {
+        // A field that another schema declares shows only that this one is a copy or a namesake.
+        let mut shared = known.clone();
+        for route in found.routes() {
+            let file = &route.declared.file;
+            if SCHEMA_EXTENSIONS.contains(&path::extension(file)) && path::parent(file) != folder {
+                shared.remove(&plain(&route.path));
+            }
+        }
+        let own = fields.iter().filter(|(name, _)| shared.contains(name));
+        if own.count() * 100 < fields.len() * MIN_OWN_PERCENT {
+            continue;
+        }
+        for (name, anchor) in fields {
+            let witness = Witness::new(WitnessKind::RootField, anchor, known.contains(&name));
+            // A client in the same repository often has a copy of the schema.
+            if seen.insert(name) {
+                witnesses.push(witness.of_protocol(Protocol::Graphql));
+            }
+        }
+    }
+    witnesses
+}
+
+/// The name of each root field of `schema`, in the form of [`plain`], and its line in `file`.
+fn root_fields_in(file: &str, schema: &graphql::Schema) -> Vec<(String, Anchor)> {
+    let mut fields = Vec::new();
+    for operation in graphql::OPERATIONS {
+        let listed = schema.roots.iter().find(|root| root.0 == operation);
+        let root = listed.map_or(operation, |(_, name)| name);
+        let types = schema.types.iter().filter(|owner| owner.name == root);
+        for field in types.flat_map(|owner| &owner.fields) {
+            // Federation adds such fields by itself.
+            if !field.name.starts_with('_') {
+                let name = plain(&format!("{operation}.{}", field.name));
+                fields.push((name, Anchor::line(file, field.line)));
+            }
+        }
+    }
+    fields
 }
 
 /// The names that would be those of services, if `unit` is their server.
