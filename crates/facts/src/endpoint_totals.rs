@@ -45,7 +45,19 @@ pub fn endpoint_noun(protocol: Protocol) -> &'static str {
     }
 }
 
+/// What a summary calls a refusal in a handler, whose code would say little and fill the line.
+pub const HANDLER_CHECK: &str = "a check in the handler";
+
 impl Endpoint {
+    /// The name that a summary gives to one of its guards.
+    pub fn guard_label<'e>(&self, guard: &'e EndpointGuard) -> &'e str {
+        if self.handler_check.as_ref() == Some(&guard.anchor) {
+            HANDLER_CHECK
+        } else {
+            &guard.name
+        }
+    }
+
     pub fn standing(&self) -> Standing {
         if self.protocol == Protocol::Page {
             Standing::Page

@@ -1,6 +1,7 @@
 //! Every way into a system, in any protocol, and who may use it.
 
 use coderec_packs::{GuardKind, Protocol};
+use coderec_semantic::{Ecosystem, Package};
 use coderec_source::{Anchor, path};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -47,6 +48,8 @@ pub struct Endpoint {
     pub access: Access,
     /// The outermost first.
     pub guards: Vec<EndpointGuard>,
+    /// Where the handler refuses by itself, or may. One of `guards` has this anchor.
+    pub handler_check: Option<Anchor>,
     /// What else runs before the handler, such as compression or logging.
     pub middleware: Vec<String>,
     /// The roles and permissions that its guards name.
@@ -124,6 +127,7 @@ impl Endpoint {
             library: route.is_library,
             access: Access::Unknown,
             guards: Vec::new(),
+            handler_check: None,
             middleware: Vec::new(),
             requires: Vec::new(),
             conditions: route.conditions.clone(),
@@ -134,10 +138,36 @@ impl Endpoint {
 /// The name of the innermost package around `file`, or else that of its folder.
 pub(crate) fn package_name(facts: Facts, file: &str) -> Option<String> {
     let packages = &facts.graph.packages.all;
+    // A list of requirements makes no package, but with a Dockerfile beside it, it is a service.
+    let is_service = |package: &Package| {
+        package.is_boundary || facts.project().id_in(&package.dir, "Dockerfile").is_some()
+    };
     let package = path::ancestors(file).find_map(|dir| {
-        let mut all = packages.iter();
-        all.find(|package| package.dir == dir && package.is_boundary)
+        let here = packages.iter().filter(|package| package.dir == dir);
+        here.filter(|package| is_service(package))
+            .min_by_key(|package| !package.is_boundary)
     })?;
+    if let Some(short) = module_name(package) {
+        let namesakes = packages
+            .iter()
+            .filter(|other| module_name(other) == Some(short));
+        if namesakes.count() == 1 {
+            return Some(short.to_owned());
+        }
+    }
     let folder = Some(path::name(&package.dir)).filter(|name| !name.is_empty());
     package.name.as_deref().or(folder).map(str::to_owned)
+}
+
+/// The last part of the path of a Go module, before any major version.
+fn module_name(package: &Package) -> Option<&str> {
+    if package.ecosystem != Ecosystem::Go {
+        return None;
+    }
+    let is_version = |part: &&str| {
+        let number = part.strip_prefix('v');
+        number.is_some_and(|number| number.parse::<u32>().is_ok())
+    };
+    let mut parts = package.name.as_deref()?.rsplit('/');
+    parts.find(|part| !is_version(part))
 }

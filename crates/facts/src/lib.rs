@@ -19,7 +19,7 @@ pub mod words;
 pub use coderec_packs::{GuardKind, Protocol, Surface};
 pub use coverage::{AcceptedGap, Coverage, CoverageGap, CoverageStatus, WitnessKind};
 pub use doc_summary::{is_telling, summary_of};
-pub use endpoint_totals::{EndpointTotals, SharedDefault, Standing, endpoint_noun};
+pub use endpoint_totals::{EndpointTotals, HANDLER_CHECK, SharedDefault, Standing, endpoint_noun};
 pub use endpoints::{Access, AllowList, DefaultAccess, Endpoint, EndpointGuard, Endpoints};
 pub use facts::Facts;
 pub use identifier::has_word;

@@ -82,7 +82,7 @@ fn the_text_has_the_totals_and_then_the_groups_of_each_guard() {
         printed(&Repo::folder(DEPOT), &["endpoints"]),
         "\
 6 HTTP routes, 1 gRPC method and 1 command. Access to those that take requests: 3 public, 3 protected, 1 unknown.
-Access is open by default: no one guard stands before most endpoints.
+Access is open by default: no single guard covers most endpoints.
 
 2 HTTP routes, public
   GET /health      src/app.js:8
@@ -107,6 +107,47 @@ Access is open by default: no one guard stands before most endpoints.
         printed(&Repo::folder(TOOL), &["endpoints"]),
         "No endpoint was found.\n"
     );
+}
+
+#[test]
+fn handlers_that_refuse_by_themselves_are_one_group() {
+    let repo = Repo::folder(DEPOT);
+    let routes = "\
+app.get('/bays', (req, res) => { if (!req.headers.authorization) return res.sendStatus(401); res.end(); });
+app.get('/docks', (req, res) => { if (!req.headers.authorization) return res.status(401).end(); res.end(); });
+app.listen";
+    edit(&repo.root.join("src/app.js"), "app.listen", routes);
+    assert_has(
+        &printed(&repo, &["endpoints"]),
+        "2 HTTP routes, protected by a check in the handler\n  GET /bays   src/app.js:15  [at line 15]",
+    );
+}
+
+#[test]
+fn a_service_has_the_short_name_of_its_module_or_that_of_its_image() {
+    let repo = Repo::folder(
+        r#"
+-- gate/go.mod --
+module example.com/yard/gate/v2
+-- gate/main.go --
+package main
+import "net/http"
+func main() { http.HandleFunc("/open", func(w http.ResponseWriter, r *http.Request) {}) }
+-- scale/Dockerfile --
+FROM python
+-- scale/requirements.txt --
+flask
+-- scale/app.py --
+from flask import Flask
+app = Flask(__name__)
+@app.get("/weigh")
+def weigh(): ...
+"#,
+    );
+    let reply = repo.ask(&["endpoints"]).json();
+    let services = list(&reply["endpoints"]).iter();
+    let services: Vec<&str> = services.map(|row| text(&row["service"])).collect();
+    assert_eq!(services, ["gate", "scale"]);
 }
 
 #[test]

@@ -196,6 +196,7 @@ fn apply_handler<'g>(
         (GuardKind::Authentication, false) => Access::Protected,
         _ => Access::Unknown,
     };
+    endpoint.handler_check = Some(Anchor::line(&site.unit.path, site.line()));
     let name = match site.node.name().filter(|_| is_function(site.node)) {
         Some(name) => name.to_owned(),
         None => site.brief(MAX_NAME),

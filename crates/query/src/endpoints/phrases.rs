@@ -1,6 +1,6 @@
 //! What the queries say of one endpoint.
 
-use coderec_facts::{Access, Endpoint, GuardKind, Protocol, endpoint_noun};
+use coderec_facts::{Access, Endpoint, EndpointGuard, GuardKind, Protocol, endpoint_noun};
 use coderec_source::Anchor;
 use coderec_source::prose::some_of;
 
@@ -12,6 +12,10 @@ pub(super) const MAX_NAMED: usize = 4;
 /// The first line of an anchor, in the form that editors and targets take.
 pub(super) fn place(anchor: &Anchor) -> String {
     format!("{}:{}", anchor.file, anchor.line)
+}
+
+pub(super) fn guard_at(label: &str, guard: &EndpointGuard) -> String {
+    format!("{label} ({})", place(&guard.anchor))
 }
 
 /// `items` with commas, and `and` before the last.
@@ -29,7 +33,8 @@ pub(super) fn access_by(access: Access, guards: &str) -> String {
         (Access::Unknown, "") => "of unknown access".to_owned(),
         (Access::Unknown, _) => format!("of unknown access, behind {guards}"),
         (_, "") => access.name().to_owned(),
-        _ => format!("{} by {guards}", access.name()),
+        (Access::Public, _) => format!("public, exempted by {guards}"),
+        (Access::Protected, _) => format!("protected by {guards}"),
     }
 }
 
@@ -41,7 +46,7 @@ pub(super) fn requirement(endpoint: &Endpoint) -> Option<String> {
 /// Such as `protected by requireUser (src/app.ts:12), and requires admin`.
 pub(crate) fn access_phrase(endpoint: &Endpoint) -> String {
     let guards = endpoint.deciding_guards().into_iter();
-    let guards = guards.map(|guard| format!("{} ({})", guard.name, place(&guard.anchor)));
+    let guards = guards.map(|guard| guard_at(endpoint.guard_label(guard), guard));
     let phrase = access_by(endpoint.access, &some_of(guards, MAX_NAMED));
     match requirement(endpoint) {
         Some(requirement) => format!("{phrase}, and {requirement}"),

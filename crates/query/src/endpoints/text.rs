@@ -11,7 +11,7 @@ use coderec_source::Anchor;
 use coderec_source::prose::{count, some_of, thousands};
 
 use super::EndpointList;
-use super::phrases::{MAX_NAMED, access_by, enumeration, handler, place, requirement};
+use super::phrases::{MAX_NAMED, access_by, enumeration, guard_at, handler, place, requirement};
 
 /// A longer name does not widen the column of names.
 const MAX_NAME_WIDTH: usize = 56;
@@ -100,8 +100,8 @@ impl EndpointList {
             }
             line += &format!(" {}", default.verdict());
             line += &match default.decided_by {
-                Some(guard) => format!(", by {}.", guard_at(guard)),
-                None => ": no one guard stands before most endpoints.".to_owned(),
+                Some(guard) => format!(", by {}.", guard_at(&guard.name, guard)),
+                None => ": no single guard covers most endpoints.".to_owned(),
             };
             lines.push(line);
         }
@@ -186,10 +186,6 @@ fn plain(message: &str) -> String {
         .collect()
 }
 
-fn guard_at(guard: &EndpointGuard) -> String {
-    format!("{} ({})", guard.name, place(&guard.anchor))
-}
-
 /// The public groups come first, then the unknown ones, which need a look too. Of two with the same
 /// access, the larger is first.
 fn groups<'e>(section: Section, endpoints: Vec<&'e Endpoint>) -> Vec<Group<'e>> {
@@ -199,7 +195,9 @@ fn groups<'e>(section: Section, endpoints: Vec<&'e Endpoint>) -> Vec<Group<'e>> 
         // Nobody can use an endpoint that nothing answers.
         if endpoint.has_access() && section.standing != Standing::Unanswered {
             let guards = endpoint.deciding_guards();
-            let outermost = guards.first().map_or("", |guard| guard.name.as_str());
+            let outermost = guards
+                .first()
+                .map_or("", |guard| endpoint.guard_label(guard));
             key = Some((endpoint.access, outermost));
         }
         by_guard.entry(key).or_default().push(endpoint);
@@ -236,8 +234,12 @@ fn add_group(lines: &mut Vec<String>, section: Section, (key, members): &Group) 
             let own = member.deciding_guards();
             shared.retain(|guard| own.contains(guard));
         }
-        let mut names: Vec<String> = shared.iter().map(|guard| guard_at(guard)).collect();
-        if !outermost.is_empty() && shared.iter().all(|guard| guard.name != *outermost) {
+        let labels = shared.iter().map(|guard| members[0].guard_label(guard));
+        let placed = labels.clone().zip(&shared);
+        let mut names: Vec<String> = placed
+            .map(|(label, guard)| guard_at(label, guard))
+            .collect();
+        if !outermost.is_empty() && labels.clone().all(|label| label != *outermost) {
             names.insert(0, (*outermost).to_owned());
         }
         heading += &format!(", {}", access_by(*access, &some_of(names, MAX_NAMED)));
@@ -278,8 +280,9 @@ fn own_guards(endpoint: &Endpoint, shared: &[&EndpointGuard], outermost: &str) -
         } else {
             format!("at {}", place(&guard.anchor))
         };
-        if guard.name != outermost {
-            text = format!("{} {text}", guard.name);
+        let label = endpoint.guard_label(guard);
+        if label != outermost {
+            text = format!("{label} {text}");
         }
         own.push(text);
     }

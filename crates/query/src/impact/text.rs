@@ -65,11 +65,11 @@ impl Impact {
             "Nothing has changed.".to_owned()
         } else if !self.levels.is_empty() {
             let verb = if self.backward { "rests on" } else { "reaches" };
-            format!(
-                "{subject} {verb} {}, at depth {}.",
-                self.extent(),
-                self.depth
-            )
+            let mut extent = self.extent();
+            if !self.backward && self.introduction.is_empty() && !self.endpoints.is_empty() {
+                extent += &format!(" and {}", count(self.endpoints.len(), "endpoint"));
+            }
+            format!("{subject} {verb} {extent}, at depth {}.", self.depth)
         } else if self.backward {
             format!("{subject} rests on nothing else in the repository that the graph shows.")
         } else if self.introduction.is_empty() && !self.endpoints.is_empty() {
@@ -91,6 +91,9 @@ impl Impact {
         for reached in self.levels.iter().flatten() {
             files.insert(&reached.file);
             symbols += usize::from(reached.symbol.is_some());
+        }
+        if symbols == 0 {
+            return format!("the top level of {}", count(files.len(), "file"));
         }
         format!(
             "{} in {}",

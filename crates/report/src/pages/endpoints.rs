@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use coderec_facts::{
-    Access, Endpoint, EndpointGuard, EndpointTotals, SharedDefault, Standing, endpoint_noun,
+    Access, Endpoint, EndpointGuard, EndpointTotals, HANDLER_CHECK, SharedDefault, Standing,
+    endpoint_noun,
 };
 use coderec_packs::{GuardKind, Protocol};
 use coderec_source::prose::count;
@@ -319,7 +320,7 @@ pub(super) fn by_guards(endpoints: &[&Endpoint], limit: usize) -> Vec<Spans> {
         let likeness = Likeness {
             protocol: endpoint.protocol,
             access: endpoint.has_access().then_some(endpoint.access),
-            guards: guards.map(|guard| guard.name.as_str()).collect(),
+            guards: guards.map(|guard| endpoint.guard_label(guard)).collect(),
         };
         groups.entry(likeness).or_default().push(endpoint);
     }
@@ -338,13 +339,18 @@ pub(super) fn by_guards(endpoints: &[&Endpoint], limit: usize) -> Vec<Spans> {
             let place = example.handler.as_ref().unwrap_or(&example.declared);
             line.push(spans![code(&example.name), " ", place]);
         }
-        let guards = some_of(likeness.guards.iter().map(code), MAX_NAMED);
+        let labels = likeness.guards.iter().map(|&label| match label {
+            HANDLER_CHECK => text(label),
+            _ => code(label),
+        });
+        let guards = some_of(labels, MAX_NAMED);
         match likeness.access {
             None => {}
             Some(Access::Unknown) if guards.is_empty() => line.push(": access unknown"),
             Some(Access::Unknown) => line.push(spans![": access unknown, behind ", guards]),
             Some(access) if guards.is_empty() => line.push(spans![": ", access.name()]),
-            Some(access) => line.push(spans![": ", access.name(), " by ", guards]),
+            Some(Access::Public) => line.push(spans![": public, exempted by ", guards]),
+            Some(Access::Protected) => line.push(spans![": protected by ", guards]),
         }
         lines.push(line);
     }
