@@ -13,11 +13,13 @@ pub struct ApiServer {
     pub call: Names,
     /// Context functions, middleware and plugins.
     pub guards: Selector,
+    /// The functions, or tables of them, that run as the socket of a subscription opens.
+    pub socket_hooks: Selector,
     /// A function that gives the options.
     pub factory: Selector,
 }
 
-/// How a chain of calls on a builder makes a procedure. Each key but the first lists methods.
+/// How a chain of calls on a builder makes a procedure. Most keys list methods.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Procedures {
@@ -33,6 +35,8 @@ pub struct Procedures {
     pub joins: Names,
     /// They take a table of procedures, or a function that loads one.
     pub groups: Names,
+    /// The name under which middleware reads what a procedure says of itself.
+    pub metadata: Option<String>,
 }
 
 /// How a contract describes routes. The selectors pick from a table, or from a call that makes one.

@@ -95,6 +95,14 @@ impl Trap {
             ["route", method, path, file] => self
                 .routes(path)
                 .any(|route| route["method"] == method && route["handler"]["file"] == file),
+            ["endpoint", protocol, name, file] => {
+                let reply = self.repo.ask(&["endpoints"]).json();
+                list(&reply["endpoints"]).iter().any(|endpoint| {
+                    endpoint["protocol"] == protocol
+                        && endpoint["name"] == name
+                        && endpoint["handler"]["file"] == file
+                })
+            }
             ["env", name] => list(&self.cid()["env"])
                 .iter()
                 .any(|env| env["name"] == name && !list(&env["reads"]).is_empty()),

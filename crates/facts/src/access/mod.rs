@@ -5,6 +5,7 @@
 //! cannot be made, access is unknown.
 
 mod allow_lists;
+mod apis;
 mod defaults;
 mod doubts;
 mod fate;
@@ -19,6 +20,7 @@ use coderec_semantic::value::Site;
 use coderec_source::Anchor;
 use coderec_syntax::{Kind, Node};
 
+use self::apis::ApiGuards;
 use self::fate::Fate;
 use self::guards::{Judge, Judged};
 use self::stranger::Request;
@@ -33,13 +35,14 @@ const MAX_NAME: usize = 60;
 pub(crate) fn decide(facts: Facts, routes: &[&Route], mut endpoints: Vec<Endpoint>) -> Endpoints {
     let mut judge = Judge::new(facts);
     let requests: Vec<Vec<Request>> = routes.iter().map(|route| requests(facts, route)).collect();
+    let mut apis = ApiGuards::new(facts);
     let mut judged: Vec<Vec<Judged>> = Vec::new();
     for (route, requests) in routes.iter().zip(&requests) {
         judged.push(
             route
                 .guards
                 .iter()
-                .map(|guard| judge.guard(guard, requests))
+                .map(|guard| apis.judge(&mut judge, route, guard, requests))
                 .collect(),
         );
     }

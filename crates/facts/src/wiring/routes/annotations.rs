@@ -384,6 +384,7 @@ impl<'g> RouteBuilder<'_, 'g> {
             }
             route.controller = Some(class);
             route.guards.clone_from(&guards);
+            route.guards.extend(mapping.guards);
             route.conditions.clone_from(&controller.conditions);
             route.controller = Some(class);
             route.handler = Some(Handler::Function(handler));

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use coderec_packs::{Contracts, Names, Step};
 use coderec_semantic::Framework;
 use coderec_semantic::value::{Invocation, Item, PartialText, RouterKind, Site, Val};
+use coderec_syntax::{Kind, Role};
 
 use super::values::{MAX_DEPTH, as_call, settled, text_of};
 use crate::wiring::routes::annotations::Mapping;
 use crate::wiring::routes::builder::RouteBuilder;
-use crate::wiring::routes::guards::guard;
+use crate::wiring::routes::guards::{guard, written};
 use crate::wiring::routes::tree::{Handler, UNMOUNTED};
 use crate::wiring::routes::{Route, paths};
 
@@ -68,20 +69,40 @@ impl<'g> RouteBuilder<'_, 'g> {
         call: &Invocation<'g>,
     ) -> Vec<Mapping<'g>> {
         let mut routers = self.world.rules.routers.iter();
-        let rules = routers.find_map(|kind| kind.router.contracts.as_ref());
-        let (Some(rules), Some(contract)) = (rules, call.one(&step.contract)) else {
+        let found = routers.find_map(|kind| Some((*kind, kind.router.contracts.as_ref()?)));
+        let (Some((library, rules)), Some(contract)) = (found, call.one(&step.contract)) else {
             return Vec::new();
         };
-        let found = operations(self, rules, contract, MAX_DEPTH).into_iter();
-        let mapping = |operation: Operation| Mapping {
-            kind,
-            site: call.site,
-            paths: vec![operation.path],
-            methods: Vec::from_iter(operation.method),
-            guards: Vec::new(),
-            step: Some(step),
-        };
-        found.map(mapping).collect()
+        let table = self.annotated_result(call.site);
+        let mut mappings = Vec::new();
+        for operation in operations(self, rules, contract, MAX_DEPTH) {
+            // The annotated method has the metadata, so it stays the handler.
+            let inner = table
+                .as_ref()
+                .and_then(|table| implementation(self, library, table, &operation.keys, MAX_DEPTH));
+            let inner = inner.and_then(|inner| Some(inner.val.as_function()?.site));
+            mappings.push(Mapping {
+                kind,
+                site: call.site,
+                paths: vec![operation.path],
+                methods: Vec::from_iter(operation.method),
+                guards: Vec::from_iter(inner.map(|function| written(function).running(function))),
+                step: Some(step),
+            });
+        }
+        mappings
+    }
+
+    /// What the method that `annotation` stands on gives.
+    fn annotated_result(&mut self, annotation: Site<'g>) -> Option<Item<'g>> {
+        let mut around = annotation.path_from_root().into_iter().rev();
+        let method = around.find(|outer| outer.node.kind() == Kind::Function)?;
+        let last = method.node.get(Role::Body)?.children().last()?;
+        let result = last
+            .get(Role::Value)
+            .filter(|_| last.kind() == Kind::Return)?;
+        let at = self.beside(method.with(result));
+        Some(self.item(result, at))
     }
 }
 
@@ -149,7 +170,8 @@ fn operations<'g>(
     found
 }
 
-/// What `table` has under `keys`. The library's functions give their last argument back.
+/// What `table` has under `keys`. What the library's functions give, and any member of that,
+/// stands for their last argument.
 fn implementation<'g>(
     builder: &mut RouteBuilder<'_, 'g>,
     kind: RouterKind<'g>,
@@ -166,7 +188,11 @@ fn implementation<'g>(
     if let Val::Opaque(made) = &table.val
         && Framework::names_package(&kind.framework.pack.needs, &made.name)
     {
-        return implementation(builder, kind, made.arguments().last()?, keys, depth);
+        let inner = match &made.args {
+            Some(args) => args.last()?.clone(),
+            None => Item::new(made.from.clone(), table.site),
+        };
+        return implementation(builder, kind, &inner, keys, depth);
     }
     let Some((key, rest)) = keys.split_first() else {
         return (!table.val.is_unknown()).then_some(table);

@@ -2,16 +2,16 @@
 
 use std::rc::Rc;
 
-use coderec_packs::{Names, Procedures, Protocol};
+use coderec_packs::{GuardKind, Names, Procedures, Protocol};
 use coderec_semantic::value::{Item, Opaque, PartialText, Site, Val};
-use coderec_syntax::{DeclKind, Kind, Role, Tag};
+use coderec_syntax::{DeclKind, Kind, Node, Role, Tag};
 use rustc_hash::FxHashSet;
 
 use super::values::{MAX_DEPTH, forced, holds, is_named, settled, unread};
-use crate::wiring::routes::Guard;
 use crate::wiring::routes::builder::RouteBuilder;
 use crate::wiring::routes::guards::{guard, named, written};
 use crate::wiring::routes::tree::Handler;
+use crate::wiring::routes::{Guard, GuardCode};
 
 /// No real procedure is made by a longer chain of members and calls.
 const MAX_LINKS: usize = 128;
@@ -167,7 +167,7 @@ impl<'g> Reader<'_, '_, 'g> {
     /// A guard for each function that the middleware `given` runs.
     fn middleware(&mut self, given: &Item<'g>, depth: u8) -> Vec<Guard> {
         if let Val::Function(function) = &given.val {
-            return vec![self.shown(given.site).running(function.site)];
+            return vec![self.running(self.shown(given.site), function.site)];
         }
         let mut guards = Vec::new();
         for call in self.chain(given).calls {
@@ -178,7 +178,9 @@ impl<'g> Reader<'_, '_, 'g> {
                 continue;
             }
             match &inner.val {
-                Val::Function(function) => guards.push(written(given.site).running(function.site)),
+                Val::Function(function) => {
+                    guards.push(self.running(written(given.site), function.site))
+                }
                 _ => guards.extend(self.middleware(inner, depth - 1)),
             }
         }
@@ -186,6 +188,26 @@ impl<'g> Reader<'_, '_, 'g> {
             guards.push(guard(given));
         }
         guards
+    }
+
+    /// `guard`, as it runs `function`. One that may refuse, and that tests what a procedure says of
+    /// itself, does not do the same for all procedures.
+    fn running(&self, guard: Guard, function: Site<'g>) -> Guard {
+        let wanted = self.rules.metadata.as_deref();
+        let is_metadata = |node: Node| {
+            matches!(node.kind(), Kind::Name | Kind::Key) && Some(node.identifier()) == wanted
+        };
+        let tests = function.node.walk().filter_map(|node| node.get(Role::Cond));
+        let values = function.node.walk().filter(|node| node.kind() == Kind::Var);
+        let mut read = tests
+            .chain(values.filter_map(|node| node.get(Role::Value)))
+            .flat_map(Node::walk);
+        let throws = function.node.walk().any(|node| node.kind() == Kind::Throw);
+        if throws && read.any(is_metadata) {
+            let runs = GuardCode::Stated(GuardKind::Unknown, Vec::new());
+            return Guard { runs, ..guard };
+        }
+        guard.running(function)
     }
 
     /// A function with no name goes by the variable that holds its builder.

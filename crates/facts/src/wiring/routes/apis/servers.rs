@@ -4,10 +4,11 @@
 use std::collections::BTreeMap;
 
 use coderec_packs::{ApiServer, GuardKind, Protocol};
-use coderec_semantic::Symbol;
-use coderec_semantic::value::{Site, Val};
+use coderec_semantic::value::{Invocation, Item, Site, Val};
+use coderec_semantic::{FileId, Symbol};
 use coderec_source::Anchor;
 use coderec_syntax::{DeclKind, Kind};
+use rustc_hash::FxHashSet;
 
 use super::values::{as_call, forced, holds, perhaps, unread};
 use super::{NotedCall, Unserved, package_of};
@@ -15,6 +16,7 @@ use crate::wiring::routes::builder::RouteBuilder;
 use crate::wiring::routes::guards;
 use crate::wiring::routes::paths::ANY;
 use crate::wiring::routes::{Guard, GuardCode, Route};
+use crate::wiring::world::World;
 
 /// The hooks of a plugin are looked for this many tables deep.
 const MAX_HOOK_DEPTH: u8 = 2;
@@ -25,10 +27,11 @@ pub(super) fn guard<'g>(
     http: &[Route],
     endpoints: Vec<Unserved<'g>>,
 ) -> Vec<Route> {
-    let mut known: BTreeMap<(&str, &str), Vec<Guard>> = BTreeMap::new();
+    let mut known: BTreeMap<(&str, &str, bool), Vec<Guard>> = BTreeMap::new();
     let mut routes = Vec::new();
     for mut endpoint in endpoints {
-        let key = (endpoint.kind.framework.pack.name.as_str(), endpoint.package);
+        let pack = endpoint.kind.framework.pack.name.as_str();
+        let key = (pack, endpoint.package, is_subscription(&endpoint.route));
         let outer = known
             .entry(key)
             .or_insert_with(|| outer_guards(builder, http, &endpoint));
@@ -36,6 +39,10 @@ pub(super) fn guard<'g>(
         routes.push(endpoint.route);
     }
     routes
+}
+
+fn is_subscription(route: &Route) -> bool {
+    route.protocol == Protocol::Graphql && route.path.starts_with("Subscription.")
 }
 
 fn server_rule<'g>(noted: &NotedCall<'g>) -> Option<&'g ApiServer> {
@@ -48,28 +55,50 @@ pub(super) fn is_server(noted: &NotedCall, protocol: Protocol) -> bool {
     noted.kind.router.protocol == protocol && server_rule(noted).is_some()
 }
 
+/// The calls that serve `endpoint`: those of its package or, if there are none, those of the
+/// packages that import it.
+fn servers_of<'g>(builder: &RouteBuilder<'_, 'g>, endpoint: &Unserved<'g>) -> Vec<NotedCall<'g>> {
+    let world = builder.world;
+    let package = |noted: &NotedCall| package_of(world, &noted.call.site.unit.path);
+    let framework = endpoint.kind.framework;
+    let mut servers = builder.host.apis.calls.clone();
+    servers.retain(|noted| {
+        is_server(noted, endpoint.route.protocol)
+            && framework.speaks(Some(noted.call.site.unit.family))
+    });
+    if servers
+        .iter()
+        .any(|noted| package(noted) == endpoint.package)
+    {
+        servers.retain(|noted| package(noted) == endpoint.package);
+    } else {
+        servers.retain(|noted| imports_package(world, noted.call.site.unit.id, endpoint.package));
+    }
+    servers
+}
+
+/// Whether a chain of imports leads from `file` into `package`.
+fn imports_package(world: &World, file: FileId, package: &str) -> bool {
+    let mut seen = FxHashSet::default();
+    let mut waiting = vec![file];
+    while let Some(file) = waiting.pop() {
+        if package_of(world, &world.project[file].path) == package {
+            return true;
+        }
+        let imported = world.graph.imports.from(file).iter().map(|edge| edge.to);
+        waiting.extend(imported.filter(|next| seen.insert(*next)));
+    }
+    false
+}
+
 fn outer_guards<'g>(
     builder: &mut RouteBuilder<'_, 'g>,
     http: &[Route],
     endpoint: &Unserved<'g>,
 ) -> Vec<Guard> {
     let world = builder.world;
+    let servers = servers_of(builder, endpoint);
     let package = |noted: &NotedCall| package_of(world, &noted.call.site.unit.path);
-    let mut servers = builder.host.apis.calls.clone();
-    servers.retain(|noted| {
-        let is_same_language = endpoint
-            .kind
-            .framework
-            .speaks(Some(noted.call.site.unit.family));
-        is_server(noted, endpoint.route.protocol) && is_same_language
-    });
-    // A package with no server of its own is a library of the packages that have one.
-    if servers
-        .iter()
-        .any(|noted| package(noted) == endpoint.package)
-    {
-        servers.retain(|noted| package(noted) == endpoint.package);
-    }
     let mut packages: Vec<&str> = servers.iter().map(package).collect();
     packages.push(endpoint.package);
 
@@ -104,6 +133,16 @@ fn outer_guards<'g>(
         if !guards.iter().any(|known| is_same(known, &guard)) {
             guards.push(guard);
         }
+    }
+    // A subscription usually comes over a socket, which may or may not pass the same guards.
+    if is_subscription(&endpoint.route) {
+        guards = guards.into_iter().map(perhaps).collect();
+        for noted in &servers {
+            builder.fuelled(noted.call.site.unit, |this| {
+                guards.extend(socket_guards(this, noted))
+            });
+        }
+        guards.dedup();
     }
     guards
 }
@@ -167,13 +206,7 @@ fn own_handler(builder: &RouteBuilder, route: &Route) -> Option<Guard> {
     let runs = match (&route.closure, route.symbol) {
         (Some(closure), _) => GuardCode::Function((closure.file, closure.nodes.start)),
         (None, Some(class)) if class.get(world.project).kind.is_type() => GuardCode::Class(class),
-        (None, Some(symbol)) => match world.class_around(symbol) {
-            Some(class) => GuardCode::Method {
-                class,
-                method: symbol,
-            },
-            None => GuardCode::Function(function_of(builder, symbol)?.key()),
-        },
+        (None, Some(symbol)) => GuardCode::Function(function_of(builder, symbol)?.key()),
         (None, None) => return None,
     };
     Some(Guard::at(route.name(), route.handler.clone(), runs))
@@ -237,18 +270,43 @@ fn common(ways: Vec<Vec<Guard>>) -> Vec<Guard> {
     guards
 }
 
+/// What a server is given, or nothing if a function gives that and cannot be followed.
+fn options_of<'g>(
+    builder: &mut RouteBuilder<'_, 'g>,
+    rule: &ApiServer,
+    call: &Invocation<'g>,
+) -> Option<Invocation<'g>> {
+    let Some(factory) = call.one(&rule.factory) else {
+        return Some(call.clone());
+    };
+    let options = forced(builder, factory);
+    matches!(options.val, Val::Map(_)).then(|| as_call(&options))
+}
+
+/// The hooks that run as a socket opens. Each library has its own ways for them to refuse.
+fn socket_guards<'g>(builder: &mut RouteBuilder<'_, 'g>, noted: &NotedCall<'g>) -> Vec<Guard> {
+    let Some(rule) = server_rule(noted) else {
+        return Vec::new();
+    };
+    let Some(call) = options_of(builder, rule, &noted.call) else {
+        return Vec::new();
+    };
+    let has_code = |item: &&Item<'g>| {
+        holds(&item.val, MAX_HOOK_DEPTH, &|val| {
+            val.as_function().is_some()
+        })
+    };
+    let hooks = call.all(&rule.socket_hooks).into_iter().filter(has_code);
+    hooks.map(|hook| unread(hook.site)).collect()
+}
+
 fn server_guards<'g>(builder: &mut RouteBuilder<'_, 'g>, noted: &NotedCall<'g>) -> Vec<Guard> {
     let Some(rule) = server_rule(noted) else {
         return Vec::new();
     };
-    let mut call = noted.call.clone();
-    if let Some(factory) = call.one(&rule.factory).cloned() {
-        let options = forced(builder, &factory);
-        if !matches!(options.val, Val::Map(_)) {
-            return vec![unread(factory.site)];
-        }
-        call = as_call(&options);
-    }
+    let Some(call) = options_of(builder, rule, &noted.call) else {
+        return vec![unread(noted.call.site)];
+    };
     let throws = |val: &Val| {
         let function = val.as_function().map(|function| function.site.node);
         function.is_some_and(|code| code.walk().any(|node| node.kind() == Kind::Throw))

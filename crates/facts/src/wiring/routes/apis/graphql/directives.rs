@@ -125,6 +125,13 @@ fn candidates<'g>(
         let path = node.and_then(Node::path).unwrap_or_default();
         path.last().is_some_and(|last| tables.has(last))
     };
+    let is_table_or_holder = |node: Option<Node>| {
+        let bound = node.and_then(|name| unit.body.scopes.get(name.id()));
+        let declared = bound.map(|bound| unit.site(bound.declarer).node);
+        let made = declared.and_then(|declared| declared.get(Role::Value));
+        let types = [declared, made].map(|holder| holder.and_then(|holder| holder.get(Role::Type)));
+        is_table(node) || types.into_iter().any(is_table)
+    };
     let is_wanted = |node: Node| node.name().is_some_and(|key| loose(key) == wanted);
     let mut values = Vec::new();
     for node in unit.body.root().walk() {
@@ -136,7 +143,7 @@ fn candidates<'g>(
                 values.extend(entries.filter_map(|entry| entry.get(Role::Value)));
             }
             (Kind::Assign, Some(target)) if target.kind() == Kind::Member => {
-                let is_entry = is_table(target.get(Role::Receiver)) && is_wanted(target);
+                let is_entry = is_table_or_holder(target.get(Role::Receiver)) && is_wanted(target);
                 if is_entry
                     || target.name() == Some("resolve")
                         && is_about(builder, Site { unit, node }, name)

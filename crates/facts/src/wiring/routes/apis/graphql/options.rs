@@ -342,9 +342,10 @@ impl<'b, 'e, 'g> Enforcement<'b, 'e, 'g> {
                     .get(Role::Cond)
                     .and_then(|test| own_member(function.node, test));
                 let is_given = |name: &str| {
-                    options
-                        .iter()
-                        .any(|option| option.has_key(name.trim_start_matches('_')))
+                    options.iter().any(|option| {
+                        option.has_key(name.trim_start_matches('_'))
+                            && !matches!(&option.val, Val::List(items) if items.is_empty())
+                    })
                 };
                 if node.kind() == Kind::If && tested.is_some_and(|name| !is_given(name)) {
                     untaken.extend(node.get(Role::Then).map(|way| function.with(way)));

@@ -1,6 +1,6 @@
 //! Classes that resolve one field, as a mutation does, and classes of fields that wrap a resolver.
 
-use coderec_packs::Protocol;
+use coderec_packs::{GuardKind, Protocol};
 use coderec_semantic::Symbol;
 use coderec_semantic::value::{Invocation, Item, Site};
 use coderec_source::Anchor;
@@ -30,13 +30,35 @@ impl<'g> Reader<'_, '_, 'g> {
         )
     }
 
-    /// The methods by which `class` admits a caller.
+    /// The methods by which `class` admits a caller, and those that they reach by `super`.
     pub fn admitting_methods(&mut self, class: Symbol) -> Vec<Guard> {
-        let rules = self.rules;
-        let methods = self.own_methods(class, &rules.guard_methods).into_iter();
-        methods
-            .map(|method| self.method_guard(class, method))
-            .collect()
+        let (world, rules) = (self.world, self.rules);
+        let mut guards = Vec::new();
+        for name in &rules.guard_methods {
+            for own in self.own_lineage(class) {
+                let method = self.action(own, Some(name));
+                let Some(method) = method.filter(|method| world.class_around(*method) == Some(own))
+                else {
+                    continue;
+                };
+                let mut guard = self.method_guard(class, method);
+                if world
+                    .site(method)
+                    .is_some_and(|function| function.node.walk().any(is_false_with_reasons))
+                {
+                    guard.runs = GuardCode::Stated(GuardKind::Unknown, Vec::new());
+                }
+                guards.push(guard);
+                let mut code = world
+                    .site(method)
+                    .into_iter()
+                    .flat_map(|function| function.node.walk());
+                if !code.any(|node| node.kind() == Kind::Super) {
+                    break;
+                }
+            }
+        }
+        guards
     }
 
     /// The guards that the repository's own class of fields puts before the field that `call` makes.
@@ -183,4 +205,14 @@ fn called_method<'t>(function: Node<'t>, mut value: Node<'t>) -> Option<&'t str>
         .get(Role::Receiver)
         .is_some_and(|receiver| matches!(receiver.kind(), Kind::Name | Kind::This));
     own_member(function, callee).filter(|_| hands_on && is_direct)
+}
+
+/// Whether `node` is a refusal such as `return false, errors`, which is true as a value.
+fn is_false_with_reasons(node: Node) -> bool {
+    matches!(node.kind(), Kind::Return | Kind::List)
+        && node.children().count() > 1
+        && node
+            .children()
+            .next()
+            .is_some_and(|first| first.text() == "false")
 }
