@@ -12,6 +12,8 @@ use crate::access::vocabulary::{self, RequestPart};
 
 /// A longer name is that of a chain of calls, which no pack has.
 const MAX_NAME: usize = 240;
+/// What a request is asked, to tell whether it opens a socket.
+const OPENS_SOCKET: &str = "IsWebSocketRequest";
 /// The members of a path or of an address that are the path again.
 const SAME_PATH: [&str; 8] = [
     "value",
@@ -37,6 +39,8 @@ impl<'g> Stranger<'g> {
             other => other,
         };
         Ok(match &receiver {
+            // Middleware that takes over such requests serves an endpoint of its own.
+            _ if name == OPENS_SOCKET && self.duty == Duty::Guard => Value::Bool(false),
             Value::Given => self.request_member(name),
             Value::Missing if vocabulary::is_against_forgery(name) => Value::Unknown(Source::Input),
             Value::Missing if vocabulary::tests_absence(name) => Value::Tested(true),

@@ -106,6 +106,16 @@ impl<'g> RouteBuilder<'_, 'g> {
             return None;
         }
         if let Some(step) = step {
+            // The repository may have a function with the name of a step.
+            let callee = call.site.with(call.site.node.get(Role::Callee)?);
+            let mut args = call.site.node.all(Role::Arg);
+            if call.receiver.is_none()
+                && !step.handler.is_empty()
+                && args.all(|arg| !matches!(arg.kind(), Kind::Lambda | Kind::Str))
+                && self.world.bound_method(callee, call.method).is_some()
+            {
+                return None;
+            }
             return self.take_block_step(group, step, call);
         }
         if let Some(val) = self.run_given_block(group, call, at) {

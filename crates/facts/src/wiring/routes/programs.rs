@@ -63,7 +63,15 @@ impl<'g> Programs<'g> {
     pub fn home(&self, file: &str) -> Home {
         let folders = self.folders();
         let position = |dir: &str| folders.binary_search(&dir).ok();
-        path::ancestors(file).find_map(position).unwrap_or_default()
+        // What is below a module's sources is its own, though a web client there has a manifest.
+        let module = match file.split_once("/src/main/") {
+            Some((module, _)) => module,
+            None if file.starts_with("src/main/") => "",
+            None => file,
+        };
+        path::ancestors(module)
+            .find_map(position)
+            .unwrap_or_default()
     }
 
     /// The other packages that are in some program with `home`.
