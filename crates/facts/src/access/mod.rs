@@ -159,11 +159,14 @@ fn apply_guards(endpoint: &mut Endpoint, route: &Route, judged: Vec<Judged>) {
     }
 }
 
+/// Whether an endpoint is opened on purpose. The route of a whole API is often opened only so that
+/// each resolver can decide for itself.
 fn is_exempt(endpoint: &Endpoint) -> bool {
-    endpoint
-        .guards
-        .iter()
-        .any(|guard| guard.kind == GuardKind::Exemption)
+    let is_api = matches!(endpoint.protocol, Protocol::Graphql | Protocol::Trpc);
+    let home = &endpoint.handler.as_ref().unwrap_or(&endpoint.declared).file;
+    let is_own = |guard: &EndpointGuard| !is_api || guard.anchor.file == *home;
+    let mut guards = endpoint.guards.iter();
+    guards.any(|guard| guard.kind == GuardKind::Exemption && is_own(guard))
 }
 
 /// Adds what the handler's own code does with a stranger.
