@@ -43,10 +43,8 @@ impl<'g> Reader<'_, '_, 'g> {
         }
         let item = settled(self.builder, item);
         match &item.val {
-            Val::Router(_, inner) => {
-                if !self.builder.host.holds(*inner, parent) {
-                    self.builder.branch(parent).children.push(*inner);
-                }
+            Val::Router(_, inner) if !self.builder.host.holds(*inner, parent) => {
+                self.builder.branch(parent).children.push(*inner);
             }
             Val::Map(entries) => {
                 for entry in entries.iter() {
