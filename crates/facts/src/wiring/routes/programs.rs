@@ -17,6 +17,9 @@ use crate::wiring::world::World;
 /// A package, by the position of its folder among [`Programs::folders`].
 pub(super) type Home = usize;
 
+/// The settings that hold for one package.
+type Settings = Rc<[Property]>;
+
 /// Each part is worked out when it is first asked for.
 pub(super) struct Programs<'g> {
     pub world: &'g World<'g>,
@@ -25,7 +28,7 @@ pub(super) struct Programs<'g> {
     /// The product's types, by the last name of each base that they list.
     heirs: OnceCell<FxHashMap<&'g str, Vec<Symbol>>>,
     /// By the name of a pack, and a package.
-    pub properties: RefCell<FxHashMap<(String, Home), Rc<[Property]>>>,
+    pub properties: RefCell<FxHashMap<(String, Home), Settings>>,
 }
 
 impl<'g> Programs<'g> {
