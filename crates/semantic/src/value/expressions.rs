@@ -31,7 +31,18 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
             }
             (Kind::Opaque, _) if Self::reads_attribute(node, at) => self.attribute(node, at),
             (Kind::Member, _) => {
-                let receiver = self.eval_optional(node.get(Role::Receiver), at);
+                let written = node.get(Role::Receiver);
+                // PHP keeps classes apart from constants, and `Class::CONSTANT` starts with a class.
+                let names_class = at.unit.family == Family::Php
+                    && node.tag() == Tag::Path
+                    && written.is_some_and(|owner| {
+                        owner.kind() == Kind::Name && owner.text().starts_with(char::is_uppercase)
+                    });
+                let receiver = if names_class {
+                    self.type_of(written, at)
+                } else {
+                    self.eval_optional(written, at)
+                };
                 let name = node.name().unwrap_or_default();
                 self.member(receiver, name, at.site(node), false)
             }

@@ -165,8 +165,16 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
             return Val::Unknown;
         };
         let mut val = self.free_name(first, site, inner, space);
-        for name in rest {
+        for (position, name) in rest.iter().enumerate() {
             val = self.member(val, name, site, true);
+            // A path that leaves the repository's namespaces has the name that is written.
+            if let Val::Opaque(external) = &val
+                && matches!(external.from, Val::Module(Target::Namespace(_)))
+                && external.args.is_none()
+            {
+                let written = path[..position + 2].join(".");
+                val = Opaque::named(written.trim_start_matches('.'), site).into();
+            }
         }
         val
     }

@@ -14,7 +14,11 @@ fn arguments(call: Syntax) -> impl Iterator<Item = Syntax> + Clone {
 }
 
 fn is_mixin<'c>(f: &Front<'c>, node: Syntax<'c>) -> bool {
-    ["include", "prepend", "extend"].contains(&command(f, node))
+    let name = command(f, node);
+    // `helpers` includes the modules that it is given, and may have a block instead.
+    let is_helpers =
+        name == "helpers" && node.field("arguments").is_some() && node.field("block").is_none();
+    (is_helpers || ["include", "prepend", "extend"].contains(&name))
         && arguments(node)
             .all(|argument| matches!(argument.kind(), "constant" | "scope_resolution"))
 }
@@ -126,6 +130,11 @@ fn directive<'c>(f: &mut Front<'c>, call: Syntax<'c>) -> bool {
                 members(f, block);
             }
         }),
+        // The methods in this block belong to the class around it.
+        ("helpers", "") if call.field("block").is_some() => {
+            let bodies = call.fields("block").flat_map(|block| block.fields("body"));
+            f.all(Child, bodies.flat_map(Syntax::children).collect::<Vec<_>>());
+        }
         _ => return false,
     }
     true

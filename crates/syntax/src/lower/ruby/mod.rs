@@ -235,9 +235,8 @@ fn expression<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
                     (name, Some(around)) if name.kind() == "super" => {
                         own_member(f, Kind::Super, name.span(), around.span())
                     }
-                    (name, _) if name.span() == node.span() => {
-                        f.all(Callee, node.field("receiver"))
-                    }
+                    // `function.()` has no method, and calls its receiver.
+                    _ if node.field("method").is_none() => f.all(Callee, node.field("receiver")),
                     (name, _) => f.member(Tag::None, node.field("receiver"), name),
                 }
             });
