@@ -34,7 +34,7 @@ pub use links::Link;
 pub use operations::{Operation, TestCommand};
 pub use processes::Process;
 pub use rails_schema::{RailsSchema, RailsTable};
-pub use routes::{Closure, Guard, GuardCode, Route, Routes};
+pub use routes::{Closure, Guard, GuardArgument, GuardCode, Route, Routes};
 pub use stores::Store;
 
 use crate::wiring::world::World;

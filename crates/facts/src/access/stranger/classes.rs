@@ -6,8 +6,9 @@ use coderec_semantic::value::Site;
 use coderec_syntax::{DeclKind, Family, Kind, Node, Role};
 
 use super::library::takes_caller;
-use super::value::{Function, Value};
+use super::value::{Entry, Function, Value};
 use super::{Exit, Flow, Stranger};
+use crate::GuardArgument;
 use crate::access::vocabulary;
 
 /// The methods that make a class a guard where no pack names one.
@@ -51,6 +52,62 @@ impl<'g> Stranger<'g> {
             }
         }
         Ok(())
+    }
+
+    /// Calls a guard's method with what its route gives it, such as the options of a plug.
+    pub(super) fn call_configured(
+        &mut self,
+        function: &Function<'g>,
+        arguments: &[GuardArgument],
+    ) -> Flow<'g> {
+        let site = function.site;
+        let mut entries = Vec::new();
+        for argument in arguments {
+            let value = match argument {
+                GuardArgument::Request => Value::Given,
+                GuardArgument::Text(text) => Value::text(text),
+                GuardArgument::Options { written, prepare } => {
+                    let options = self.options(written.and_then(|key| self.site(key)))?;
+                    match prepare.and_then(|symbol| self.constants.program.site(symbol)) {
+                        Some(prepare) => {
+                            let given = [Entry::new(options, site)];
+                            self.invoke(&Function::at(prepare), Some(&given))?
+                        }
+                        None => options,
+                    }
+                }
+            };
+            entries.push(Entry::new(value, site));
+        }
+        let result = self.invoke(function, Some(&entries));
+        let last_parameter = site.node.all(Role::Param).last();
+        if last_parameter.is_some_and(|parameter| vocabulary::names_rights(parameter.text())) {
+            let texts = entries.iter().filter_map(|entry| entry.value.as_text());
+            for right in texts {
+                if !self.observed.requires.iter().any(|known| known == right) {
+                    self.observed.requires.push(right.to_owned());
+                }
+            }
+        }
+        result
+    }
+
+    /// The options that are written at a place. A list of keywords is a table.
+    fn options(&mut self, written: Option<Site<'g>>) -> Flow<'g> {
+        let Some(written) = written else {
+            return Ok(Value::Map([].into()));
+        };
+        let frame = self.new_frame(None, None);
+        let value = self.eval(written, frame)?;
+        // The guard calls such a function in a way that is not followed, and it may be the check.
+        if names_function(&value) {
+            self.run.unexplained.get_or_insert(written);
+        }
+        Ok(match (&value, value.entries()) {
+            (Value::List(_), []) => Value::Map([].into()),
+            (Value::List(_), [only]) if matches!(only.value, Value::Map(_)) => only.value.clone(),
+            _ => value,
+        })
     }
 
     pub(super) fn is_entry_method(&self, family: Family, name: &str) -> bool {
@@ -134,4 +191,22 @@ impl<'g> Stranger<'g> {
         }
         Ok(None)
     }
+}
+
+/// Whether a value is or holds a function that is given by its module and its name.
+fn names_function(value: &Value) -> bool {
+    if let [module, name, ..] = value.entries()
+        && module.key.is_none()
+        && matches!(
+            module.value,
+            Value::Class(_) | Value::Module(_) | Value::Library(..)
+        )
+        && name.site.node.kind() == Kind::Key
+    {
+        return true;
+    }
+    value
+        .entries()
+        .iter()
+        .any(|entry| names_function(&entry.value))
 }

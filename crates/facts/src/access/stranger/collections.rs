@@ -74,7 +74,13 @@ impl<'g> Stranger<'g> {
                 negate(negate(result))
             }
             (Value::Map(_), Some(_), _) if name == "get" => {
-                self.index(subject.clone(), rest, call.site, frame)?
+                match (
+                    self.index(subject.clone(), rest, call.site, frame)?,
+                    rest.get(1),
+                ) {
+                    (Value::Null, Some(default)) => default.value.clone(),
+                    (value, _) => value,
+                }
             }
             (Value::List(entries), None, _)
                 if matches!(name.as_str(), "len" | "size" | "count") =>

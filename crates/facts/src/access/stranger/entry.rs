@@ -27,9 +27,9 @@ impl<'g> Stranger<'g> {
         let expression = guard.expression.and_then(|key| self.site(key));
         let site = match guard.runs {
             GuardCode::Function(function) | GuardCode::Predicate(function) => self.site(function),
-            GuardCode::Class(class) | GuardCode::Method { method: class, .. } => {
-                self.constants.program.site(class)
-            }
+            GuardCode::Class(class)
+            | GuardCode::Method { method: class, .. }
+            | GuardCode::Call { method: class, .. } => self.constants.program.site(class),
             _ => expression,
         }?;
         let start = |this: &mut Self| this.start_guard(guard, site);
@@ -141,6 +141,15 @@ impl<'g> Stranger<'g> {
             GuardCode::Class(class) => Value::Class(class),
             GuardCode::Method { class, .. } => {
                 Value::Function(Function::at(site).on(self.new_object(class)))
+            }
+            GuardCode::Call {
+                class,
+                ref arguments,
+                ..
+            } => {
+                let method = Function::at(site).on(self.new_object(class));
+                let result = self.call_configured(&method, arguments)?;
+                return self.run_guard(result, site, MAX_LAYERS, false);
             }
             GuardCode::Wrapper(wrapped) => self.call_wrapper(site, wrapped, frame)?,
             _ => self.eval(site, frame)?,

@@ -187,7 +187,7 @@ impl<'g> Stranger<'g> {
             }
             return Ok(fits);
         }
-        if node.kind() == Kind::Binding || node.text() == "_" {
+        if node.kind() == Kind::Binding || node.text() == "_" || is_last_empty_map(pattern) {
             self.bind(pattern, value, frame)?;
             return Ok(Value::Bool(true));
         }
@@ -226,6 +226,16 @@ impl<'g> Stranger<'g> {
         self.bind(pattern, value, frame)?;
         Ok(fits)
     }
+}
+
+/// Whether a pattern is `%{}` in the last case, where it takes every table that is left.
+fn is_last_empty_map(pattern: Site) -> bool {
+    if pattern.node.kind() != Kind::Map || pattern.node.children().next().is_some() {
+        return false;
+    }
+    let around = pattern.path_from_root();
+    matches!(&around[..], [.., switch, case, _]
+        if case.node.kind() == Kind::Case && case.node.after() == switch.node.after())
 }
 
 /// The cases that Elixir's `with` goes to if the pattern at `site` does not fit. They are lowered

@@ -133,7 +133,7 @@ fn run_by_endpoints(facts: &Facts) -> FxHashSet<Symbol> {
     for route in facts.wiring.routes.all() {
         let guards = route.guards.iter().filter_map(|guard| match guard.runs {
             GuardCode::Class(class) => Some(class),
-            GuardCode::Method { method, .. } => Some(method),
+            GuardCode::Method { method, .. } | GuardCode::Call { method, .. } => Some(method),
             _ => None,
         });
         for Symbol { file, decl } in route.symbol.into_iter().chain(guards) {

@@ -169,7 +169,9 @@ impl<'a> UseFinder<'a> {
                     uses.code.extend(self.with_members(class));
                 }
             }
-            GuardCode::Method { method, .. } => uses.code.extend(self.places.symbol(method)),
+            GuardCode::Method { method, .. } | GuardCode::Call { method, .. } => {
+                uses.code.extend(self.places.symbol(method))
+            }
             _ => {}
         }
         // A guard that is a whole file is named after it.

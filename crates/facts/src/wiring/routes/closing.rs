@@ -39,7 +39,9 @@ pub(super) fn doubt(
         GuardCode::Function((file, node)) | GuardCode::Predicate((file, node)) => {
             world.unit(file)?.site(node)
         }
-        GuardCode::Class(class) | GuardCode::Method { class, .. } => world.site(class)?,
+        GuardCode::Class(class)
+        | GuardCode::Method { class, .. }
+        | GuardCode::Call { class, .. } => world.site(class)?,
         GuardCode::Unresolved => {
             let (file, node) = guard.expression?;
             world.unit(file)?.site(node)

@@ -40,10 +40,30 @@ pub enum GuardCode {
         class: Symbol,
         method: Symbol,
     },
+    /// The same, where the route decides what the method is given.
+    Call {
+        class: Symbol,
+        method: Symbol,
+        arguments: Vec<GuardArgument>,
+    },
     /// It is looked up among the packs' known guards by this name.
     Library(String),
     /// A policy states its kind, and the roles or permissions that it asks for.
     Stated(GuardKind, Vec<String>),
+}
+
+/// What a framework passes to the method of a guard.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum GuardArgument {
+    /// The request, or the function that hands it on.
+    Request,
+    Text(String),
+    /// A table of options, which is empty if none is written.
+    Options {
+        written: Option<(FileId, NodeId)>,
+        /// The function that they go through first.
+        prepare: Option<Symbol>,
+    },
 }
 
 impl Guard {

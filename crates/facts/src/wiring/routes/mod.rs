@@ -74,7 +74,7 @@ use serde::Serialize;
 
 pub(crate) use self::arguments::fits;
 use self::builder::RouteBuilder;
-pub use self::guard::{Guard, GuardCode};
+pub use self::guard::{Guard, GuardArgument, GuardCode};
 pub(crate) use self::steps::is_call_on_router;
 use self::tree::{Routing, UNMOUNTED};
 use crate::wiring::links::Link;

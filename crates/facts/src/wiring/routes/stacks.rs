@@ -9,10 +9,13 @@ use coderec_semantic::value::{Invocation, Item, RouterKind, Site, Val};
 use super::builder::RouteBuilder;
 use super::guards::{CONDITIONAL, guard};
 use super::tree::Branch;
-use super::{Guard, GuardCode, Route};
+use super::{Guard, GuardArgument, GuardCode, Route};
 
 /// A group may name others this many levels deep, which ends a cycle of them.
 const MAX_NESTING: u8 = 4;
+/// The method that is given the parameters of `alias:first,second`, after the request and the
+/// function that hands it on.
+const PARAMETERISED_METHOD: &str = "handle";
 
 #[derive(Clone, Default)]
 struct Members {
@@ -254,6 +257,19 @@ impl<'g> RouteBuilder<'_, 'g> {
 
     /// A class that only configures a library's middleware is that middleware.
     fn own_middleware(&mut self, class: Symbol, parameters: &str) -> GuardCode {
+        if let Some(method) = self.action(class, Some(PARAMETERISED_METHOD)) {
+            let texts = parameters
+                .strip_prefix(':')
+                .into_iter()
+                .flat_map(|list| list.split(','));
+            let mut arguments = vec![GuardArgument::Request; 2];
+            arguments.extend(texts.map(|text| GuardArgument::Text(text.to_owned())));
+            return GuardCode::Call {
+                class,
+                method,
+                arguments,
+            };
+        }
         let world = self.world;
         let packs = world.graph.frameworks.iter();
         let family = world.project[class.file].family();

@@ -9,7 +9,7 @@ use super::modules::{Statement, clauses, is_call_of};
 use crate::wiring::routes::builder::RouteBuilder;
 use crate::wiring::routes::guards::{CONDITIONAL, MAX_NAME, guard, named};
 use crate::wiring::routes::tree::{Branch, Handler};
-use crate::wiring::routes::{Guard, GuardCode, Route};
+use crate::wiring::routes::{Guard, GuardArgument, GuardCode, Route};
 
 /// The function or the module in a statement `plug …`.
 pub(super) fn plug_of(statement: Site<'_>) -> Option<Site<'_>> {
@@ -18,6 +18,15 @@ pub(super) fn plug_of(statement: Site<'_>) -> Option<Site<'_>> {
         plug = plug.children().next()?;
     }
     is_call_of(statement.node, "plug").then(|| statement.with(plug))
+}
+
+/// The options in a statement `plug …`, without the test after them.
+fn plug_options(statement: Site<'_>) -> Option<Site<'_>> {
+    let options = statement.node.all(Role::Arg).nth(1)?;
+    if options.kind() == Kind::Binary && plug_test(options).is_some() {
+        return options.children().next().map(|left| statement.with(left));
+    }
+    Some(statement.with(options))
 }
 
 /// The test after `when` in a statement `plug …`.
@@ -43,6 +52,20 @@ impl<'g> RouteBuilder<'_, 'g> {
         for guard in &mut guards {
             if guard.expression == Some(plug.key()) {
                 guard.expression = Some(statement.site.key());
+                if let GuardCode::Method { class, method } = guard.runs {
+                    // Only a module's options go through its `init`.
+                    let is_module = item.val.known().is_none();
+                    let options = GuardArgument::Options {
+                        written: plug_options(statement.site).map(|options| options.key()),
+                        prepare: self.action(class, Some("init")).filter(|_| is_module),
+                    };
+                    let arguments = vec![GuardArgument::Request, options];
+                    guard.runs = GuardCode::Call {
+                        class,
+                        method,
+                        arguments,
+                    };
+                }
             }
             if statement.is_conditional && !guard.name.ends_with(CONDITIONAL) {
                 guard.name += CONDITIONAL;

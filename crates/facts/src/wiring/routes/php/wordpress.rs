@@ -66,8 +66,8 @@ impl<'g> RouteBuilder<'_, 'g> {
         let [namespace, route, listed, ..] = &call.args[..] else {
             return;
         };
-        let namespace = self.with_defined(namespace.as_text());
-        let route = self.with_defined(route.as_text());
+        let namespace = self.with_defined(namespace);
+        let route = self.with_defined(route);
         let start = paths::join(&PartialText::new(&step.prefix), &namespace, Join::Slash);
         let path = paths::join(&start, &route.derive(&plain_path(&route.text)), Join::Slash);
         let mut endpoints = match &listed.val {
@@ -127,8 +127,9 @@ impl<'g> RouteBuilder<'_, 'g> {
         }
     }
 
-    /// `text` with the value of each constant in it that `define` declares.
-    fn with_defined(&mut self, text: PartialText) -> PartialText {
+    /// The text of `item`, with the value of each constant in it that `define` declares.
+    fn with_defined(&mut self, item: &Item<'g>) -> PartialText {
+        let text = item.as_text();
         if text.is_known() {
             return text;
         }
@@ -152,6 +153,10 @@ impl<'g> RouteBuilder<'_, 'g> {
             }
             defined
         });
+        // The constant may have come here through parameters and fields.
+        if let Some(value) = item.val.name().and_then(|name| defined.get(name)) {
+            return PartialText::new(value);
+        }
         let parts = text.text.split_inclusive(HOLE[1]).map(|part| {
             let (known, hole) = part.split_at(part.find(HOLE[0]).unwrap_or(part.len()));
             let value = defined.get(hole.trim_matches(HOLE));

@@ -149,7 +149,10 @@ impl<'g> Draw<'_, '_, 'g> {
         let (class, action, site) = match handler {
             Handler::Class(class, Some(action)) => {
                 let bases = self.builder.external_lineage(*class);
-                let base = bases.iter().find(|base| base.ends_with("Controller"))?;
+                // A module such as `Clearance::Controller` only brings helpers.
+                let base = bases
+                    .iter()
+                    .find(|base| base.ends_with("Controller") && !base.ends_with(".Controller"))?;
                 let declared = self.builder.world.site(*class)?;
                 let written = declared.with(declared.node.get(Role::Base).unwrap_or(declared.node));
                 (base.to_string(), action.as_str(), written)

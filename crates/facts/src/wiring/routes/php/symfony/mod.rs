@@ -3,6 +3,7 @@
 
 mod annotations;
 mod config;
+mod listeners;
 mod security;
 
 use std::collections::BTreeMap;
@@ -74,6 +75,10 @@ impl<'g> RouteBuilder<'_, 'g> {
                 });
                 let files: Vec<FileId> = files.map(|(id, _)| id).collect();
                 let mut found = loader.load(&files);
+                let listeners = loader.listeners();
+                for route in &mut found {
+                    route.guards.splice(0..0, listeners.iter().cloned());
+                }
                 security::protect(world.project, root, &mut found);
                 routes.extend(found);
             }
