@@ -172,7 +172,11 @@ impl<'g> Judge<'g> {
         // Where no password is taken, what is answered with 401 was probably not input.
         let is_for_proof =
             vocabulary::takes_proof(&route.name()) || vocabulary::takes_proof(handler.node.text());
-        let challenge = observed.challenge.filter(|_| !is_for_proof);
+        let names_caller = || vocabulary::names_identity(handler.node.text());
+        let challenge = observed
+            .challenge
+            .or(observed.may_refuse.filter(|_| names_caller()));
+        let challenge = challenge.filter(|_| !is_for_proof);
         Some(assumed.or(challenge).map_or(fate, Fate::Unsure))
     }
 }

@@ -3,7 +3,7 @@
 //! They say what a part of a request or of a response is. What a guard does with those is read from
 //! its code. The names of one library's own functions are in its pack.
 
-use crate::has_word;
+use crate::identifier::{has_word, snake_case};
 
 /// How a caller is turned away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -243,7 +243,7 @@ fn starts_with_word(name: &str, words: &[&str]) -> bool {
     /// No first word is longer, and `name` may be a whole statement.
     const MAX_WORD: usize = 24;
     let start = &name[..name.floor_char_boundary(MAX_WORD)];
-    let snake = heck::ToSnakeCase::to_snake_case(start);
+    let snake = snake_case(start);
     snake
         .split('_')
         .next()
@@ -313,7 +313,7 @@ pub(super) fn asks_if_known(name: &str) -> bool {
 
 /// Whether a library's function gives the caller or their session, as `getServerSession` does.
 pub(super) fn gets_caller(name: &str) -> bool {
-    let snake = heck::ToSnakeCase::to_snake_case(name);
+    let snake = snake_case(name);
     let words: Vec<&str> = snake.split('_').collect();
     // A bare `get_session` is as often that of a database.
     matches!(
@@ -493,6 +493,30 @@ pub(super) fn bails(name: &str) -> bool {
 
 pub(super) fn is_redirect(name: &str) -> bool {
     has_word(name, &["redirect", "see_other"])
+}
+
+/// Whether a function sends a redirect, and does not only work out or check its target.
+pub(super) fn sends_redirect(name: &str) -> bool {
+    is_redirect(name)
+        && !has_word(
+            name,
+            &["url", "uri", "target", "get", "is", "valid*", "safe*"],
+        )
+}
+
+/// Whether an error or an answer tells the caller to sign in.
+pub(super) fn asks_to_sign_in(code: &str) -> bool {
+    const PHRASES: &[&str] = &[
+        "logged",
+        "signed_in",
+        "must_log*",
+        "please_log*",
+        "login_required",
+        "login_first",
+        "authenticated",
+        "authentication_required",
+    ];
+    has_word(code, PHRASES) || denial_of_name(code).is_some()
 }
 
 pub(super) fn names_sign_in(code: &str) -> bool {

@@ -45,6 +45,12 @@ impl<'g> Stranger<'g> {
         if let Some(answer @ (Value::Refusal(_) | Value::Denied(_))) = &call.receiver {
             return Ok(Some(answer.clone()));
         }
+        if matches!(call.receiver, Some(Value::Missing))
+            && has_word(name, &["else_throw", "or_throw"])
+        {
+            self.note_test();
+            return Err(Exit::Throw(Value::Failure, site));
+        }
         let is_bare = call.receiver.is_none();
         if is_bare && matches!(call.callee, Value::Given) && name == "reject" {
             return Err(Exit::Throw(Value::Failure, site));
@@ -81,7 +87,7 @@ impl<'g> Stranger<'g> {
             // Where `redirect().route("login")` leads is in the next call.
             return Ok(Some(Value::library("redirect")));
         }
-        if vocabulary::is_redirect(name) || vocabulary::is_redirect(full_name) {
+        if vocabulary::sends_redirect(name) || vocabulary::sends_redirect(full_name) {
             let mut targets = call.arguments.iter().map(|argument| {
                 argument
                     .value

@@ -34,7 +34,7 @@ impl<'g> Stranger<'g> {
             .arguments
             .iter()
             .rev()
-            .filter(|argument| argument.key.is_none())
+            .filter(|argument| argument.key.is_none() || call.arguments.len() == 1)
             .find_map(|argument| match &argument.value {
                 Value::Function(function) | Value::Deferred(function) => Some(function),
                 _ => None,

@@ -289,6 +289,7 @@ impl<'g> Stranger<'g> {
             return Ok(Value::UNKNOWN);
         }
         self.entered.insert(site.key());
+        self.run.waiting.retain(|waiting| *waiting != site.key());
         self.observed.has_run_code = true;
         self.observed.has_denial |= self.duty == Duty::Guard && self.may_deny(site);
         let this = function
@@ -449,7 +450,7 @@ impl<'g> Stranger<'g> {
 
 /// Whether a function only makes the answer that redirects, so that its call says all.
 fn is_redirect_helper(function: &Function, name: &str) -> bool {
-    vocabulary::is_redirect(name)
+    vocabulary::sends_redirect(name)
         && function
             .site
             .node

@@ -41,11 +41,16 @@ impl<'g> Stranger<'g> {
                 return self.index(table, &keys, site, frame);
             }
             (Kind::Call | Kind::New | Kind::Macro, _) => return self.call(site, frame),
-            (Kind::Function | Kind::Lambda, _) => Value::Function(Function {
-                site,
-                frame: Some(frame),
-                this: None,
-            }),
+            (Kind::Function | Kind::Lambda, _) => {
+                if self.run.must_hand_on.is_some() {
+                    self.run.waiting.push(site.key());
+                }
+                Value::Function(Function {
+                    site,
+                    frame: Some(frame),
+                    this: None,
+                })
+            }
             (Kind::Await, _) => {
                 let value = self.eval_child(site, Role::Value, frame)?;
                 return self.force(value);

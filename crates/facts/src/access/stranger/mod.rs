@@ -38,6 +38,7 @@ use self::lookups::Lookups;
 pub(super) use self::paths::Lookup;
 use self::value::Value;
 use super::fate::{self, Duty, Fate, Refusal, Source};
+use super::is_function;
 use super::known::Known;
 use super::vocabulary::{self, Denial};
 use crate::Facts;
@@ -150,6 +151,10 @@ struct Run<'g> {
     unexplained: Option<Site<'g>>,
     /// The same for one that was given missing credentials, until something tests its result.
     unchecked: Option<Site<'g>>,
+    /// The guard that was given a function to hand the request on to, and has not touched it yet.
+    must_hand_on: Option<Site<'g>>,
+    /// The functions that were made and have not been run, and that may hand the request on.
+    waiting: Vec<FunctionId>,
     /// The argument of a wrapper that is the handler, to which a request is handed on.
     wrapped: Option<FunctionId>,
     depth: u32,
@@ -253,11 +258,19 @@ impl<'g> Stranger<'g> {
     fn fate_of(&mut self, ending: Flow<'g, ()>) -> Option<Fate<'g>> {
         let tested_after = self.run.tested_after;
         let is_just_tested = tested_after == Some(self.run.forks.len());
-        let failure = |site| Refusal {
-            denial: Denial::Failure,
+        let failure = |site: Site<'g>| Refusal {
+            denial: if !is_function(site.node) && vocabulary::asks_to_sign_in(site.node.text()) {
+                Denial::Unauthenticated
+            } else {
+                Denial::Failure
+            },
             site,
         };
         let is_handler = self.duty == Duty::Handler;
+        let ending = match (ending, self.run.must_hand_on) {
+            (Ok(()), Some(guard)) if self.run.waiting.is_empty() => Err(Exit::Stop(guard)),
+            (ending, _) => ending,
+        };
         self.observed.may_stop |= !matches!(ending, Ok(()) | Err(Exit::Pass));
         let refusal = match ending {
             Err(Exit::Exhausted | Exit::Abandon) => return None,
@@ -334,10 +347,14 @@ impl<'g> Stranger<'g> {
     ) -> Option<(Value<'g>, Vec<(Slot, Value<'g>)>)> {
         let start = self.run.undo.len();
         let tested_after = self.run.tested_after;
+        let must_hand_on = self.run.must_hand_on;
         let was_trying = std::mem::replace(&mut self.run.is_trying, true);
         let result = work(self);
         self.run.is_trying = was_trying;
         self.run.tested_after = tested_after;
+        if result.is_err() {
+            self.run.must_hand_on = must_hand_on;
+        }
         let mut written: Vec<(Slot, Value)> = Vec::new();
         for (slot, replaced) in self.run.undo.split_off(start).into_iter().rev() {
             let last = match replaced {

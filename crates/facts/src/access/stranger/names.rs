@@ -66,6 +66,9 @@ impl<'g> Stranger<'g> {
 
     pub(super) fn name(&mut self, site: Site<'g>, frame: usize) -> Flow<'g> {
         let name = site.node.identifier();
+        if self.run.must_hand_on.is_some() && vocabulary::is_continuation(name) {
+            self.run.must_hand_on = None;
+        }
         let bound = site.unit.body.scopes.get(site.node.id());
         let bound = bound.filter(|bound| site.node.at(bound.declarer).kind() != Kind::Import);
         if let Some(bound) = bound {

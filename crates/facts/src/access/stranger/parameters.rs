@@ -35,6 +35,14 @@ impl<'g> Stranger<'g> {
                 Some(arguments) => self.argument(site, position, arguments, frame)?,
                 None => self.supplied(site, frame)?,
             };
+            let is_outermost = self.run.running.len() == 1;
+            if self.duty == Duty::Guard
+                && is_outermost
+                && matches!(value, Value::Given)
+                && vocabulary::is_continuation(name_of(parameter))
+            {
+                self.run.must_hand_on = Some(function);
+            }
             for target in parameter.all(Role::Target) {
                 self.bind(function.with(target), value.clone(), frame)?;
             }
@@ -121,7 +129,7 @@ impl<'g> Stranger<'g> {
         ) {
             let is_presented = self.duty == Duty::Guard && vocabulary::names_secret(name);
             return Ok(if is_presented {
-                Value::Missing
+                self.missing()
             } else {
                 Value::Unknown(Source::Input)
             });

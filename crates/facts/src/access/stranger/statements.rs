@@ -134,11 +134,13 @@ impl<'g> Stranger<'g> {
 
     /// Which way a test goes, at a fork if it cannot be decided.
     pub(super) fn decide(&mut self, test: &Value<'g>) -> Flow<'g, bool> {
-        self.run.is_after_test = test.is_about_credentials();
-        self.observed.branches_on_credentials |= test.is_about_credentials();
+        // An error says nothing of credentials where none have been read.
+        let is_test = test.is_about_credentials() && self.observed.reads_credentials;
+        self.run.is_after_test = is_test;
+        self.observed.branches_on_credentials |= is_test;
         match test.truth() {
             Ok(holds) => {
-                if test.is_about_credentials() {
+                if is_test {
                     self.note_test();
                 }
                 Ok(holds)
