@@ -96,7 +96,7 @@ pub struct EndpointRule {
     pub stated: Option<GuardKind>,
     /// Its handler decides who may connect, and so guards what is below it.
     pub admits: Option<Admission>,
-    /// Whether that handler also guards the endpoints of its package that have its name as their
+    /// Whether that handler and its guards also cover the endpoints of its package that have its name as their
     /// `prefix`, or all of them if it has no name.
     pub shared: bool,
     /// It declares nothing new: the HTTP routes that have this class as their handler, or whose

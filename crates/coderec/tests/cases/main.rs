@@ -55,13 +55,10 @@ fn main() -> ExitCode {
     for (name, path) in cases() {
         if name.starts_with("routes/") {
             let path = path.clone();
-            trials.push(
-                Trial::test(format!("packs-off/{name}"), move || {
-                    let fixture = Fixture::parse(&fs::read_to_string(path)?);
-                    on_own_thread(|| coverage::each_pack_is_missed(&fixture))?
-                })
-                .with_ignored_flag(true),
-            );
+            trials.push(Trial::test(format!("packs-off/{name}"), move || {
+                let fixture = Fixture::parse(&fs::read_to_string(path)?);
+                on_own_thread(|| coverage::each_pack_is_missed(&fixture))?
+            }));
         }
         trials.push(Trial::test(name.clone(), move || run(&name, &path)));
     }

@@ -169,14 +169,10 @@ impl<'g> Judge<'g> {
         let assumed = observed
             .identity
             .filter(|_| !observed.branches_on_credentials && !is_identified);
-        // Where no password is taken, what is answered with 401 was probably not input.
-        let is_for_proof =
-            vocabulary::takes_proof(&route.name()) || vocabulary::takes_proof(handler.node.text());
-        let names_caller = || vocabulary::names_identity(handler.node.text());
-        let challenge = observed
-            .challenge
-            .or(observed.may_refuse.filter(|_| names_caller()));
-        let challenge = challenge.filter(|_| !is_for_proof);
+        // Where no password is taken, a refusal may well be for want of credentials.
+        let is_for_proof = vocabulary::takes_proof(&route.name())
+            || crate::has_word(handler.node.text(), &["password"]);
+        let challenge = observed.may_refuse.filter(|_| !is_for_proof);
         Some(assumed.or(challenge).map_or(fate, Fate::Unsure))
     }
 }

@@ -187,12 +187,19 @@ fn apply_handler<'g>(
         }
         return;
     };
+    // What such a step looks for in the session was put there by the step before, for any stranger.
+    let is_step_of_sign_in = crate::has_word(
+        &endpoint.name,
+        &["verify", "callback", "mfa", "otp", "two_factor"],
+    );
     let (kind, site) = match fate {
         Fate::Passes | Fate::Stops => return,
         Fate::Refused {
             refusal,
             tested_after: Some(_),
-        } if refusal.denial > Denial::Failure => (GuardKind::Authentication, refusal.site),
+        } if refusal.denial > Denial::Failure && !is_step_of_sign_in => {
+            (GuardKind::Authentication, refusal.site)
+        }
         Fate::Refused { refusal, .. } => (GuardKind::Unknown, refusal.site),
         Fate::Unsure(site) => (GuardKind::Unknown, site),
     };

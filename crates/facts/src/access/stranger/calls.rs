@@ -243,6 +243,8 @@ impl<'g> Stranger<'g> {
                 && (is_small
                     || arguments.is_empty()
                     || is_given(|value| matches!(value, Value::Given | Value::Missing)))
+            || is_small && arguments.is_empty() && self.speaks_of_credentials(site)
+            || vocabulary::checks_access(name)
             || self.may_deny(site)
     }
 

@@ -43,7 +43,11 @@ impl<'g> Stranger<'g> {
             _ if name == OPENS_SOCKET && self.duty == Duty::Guard => Value::Bool(false),
             Value::Given => self.request_member(name),
             Value::Missing if vocabulary::is_against_forgery(name) => Value::Unknown(Source::Input),
-            Value::Missing if vocabulary::tests_absence(name) => Value::Tested(true),
+            Value::Missing
+                if vocabulary::tests_absence(name) && !crate::has_word(name, &["id"]) =>
+            {
+                Value::Tested(true)
+            }
             Value::Missing => self.stored(name).unwrap_or(Value::Missing),
             Value::Refusal(_) | Value::Denied(_) | Value::Failure => Value::UNKNOWN,
             Value::Path => match vocabulary::request_part(name) {
@@ -78,7 +82,7 @@ impl<'g> Stranger<'g> {
             }
             _ if vocabulary::names_current_user(name) => self.missing(),
             _ if matches!(name, "request" | "HttpContext") => Value::Given,
-            Value::Unknown(Source::Input) if self.is_presented(name) => self.missing(),
+            Value::Unknown(Source::Input) if self.is_presented(name) => self.missing_token(),
             Value::Unknown(Source::Input) if self.lacks(name) => Value::Null,
             Value::Unknown(Source::Request)
                 if vocabulary::request_part(name) == RequestPart::Credentials =>
@@ -332,6 +336,8 @@ impl<'g> Stranger<'g> {
         let name = key.value.as_text().or(of_constant).or(written);
         Ok(match (&table, &key.value, name) {
             (_, Value::Missing, _) => Value::Missing,
+            // `Users[Member]` gives a generic class its arguments.
+            (Value::Library(..) | Value::Class(_), Value::Class(_), _) => table,
             (Value::Map(_), Value::Path, _) => {
                 let fits = self.contains(&table, keys, site, frame)?;
                 negate(negate(fits))

@@ -63,6 +63,8 @@ pub(super) struct Request<'g> {
 #[derive(Clone, Default)]
 pub(super) struct Observed<'g> {
     pub reads_credentials: bool,
+    /// Whether it looks for a token among the inputs, which may be what the request is about.
+    reads_token: bool,
     pub branches_on_credentials: bool,
     /// Whether it has looked for a header or an input that a plain request lacks.
     reads_extras: bool,
@@ -329,6 +331,11 @@ impl<'g> Stranger<'g> {
 
     fn missing(&mut self) -> Value<'g> {
         self.observed.reads_credentials = true;
+        Value::Missing
+    }
+
+    fn missing_token(&mut self) -> Value<'g> {
+        self.observed.reads_token = true;
         Value::Missing
     }
 

@@ -129,7 +129,7 @@ impl<'g> Stranger<'g> {
         ) {
             let is_presented = self.duty == Duty::Guard && vocabulary::names_secret(name);
             return Ok(if is_presented {
-                self.missing()
+                self.missing_token()
             } else {
                 Value::Unknown(Source::Input)
             });

@@ -5,7 +5,7 @@ use coderec_syntax::{Kind, Node, Role, Tag};
 
 use super::value::Value;
 use super::{Exit, Flow, Slot, Stranger};
-use crate::access::fate::{Refusal, Source};
+use crate::access::fate::{Duty, Refusal, Source};
 use crate::access::vocabulary::{self, Denial};
 
 /// A loop over a longer list is run once, with an item that is not known.
@@ -135,7 +135,8 @@ impl<'g> Stranger<'g> {
     /// Which way a test goes, at a fork if it cannot be decided.
     pub(super) fn decide(&mut self, test: &Value<'g>) -> Flow<'g, bool> {
         // An error says nothing of credentials where none have been read.
-        let is_test = test.is_about_credentials() && self.observed.reads_credentials;
+        let is_test = test.is_about_credentials()
+            && (self.observed.reads_credentials || self.observed.reads_token);
         self.run.is_after_test = is_test;
         self.observed.branches_on_credentials |= is_test;
         match test.truth() {
@@ -360,6 +361,34 @@ impl<'g> Stranger<'g> {
         Ok(Value::Null)
     }
 
+    /// The catch that takes `error`. One whose class is not known may go to any of several.
+    fn chosen_catch(
+        &mut self,
+        catches: &[Node<'g>],
+        error: &Value<'g>,
+    ) -> Flow<'g, Option<Node<'g>>> {
+        let mut candidates = catches
+            .iter()
+            .filter(|catch| may_catch(**catch, error))
+            .peekable();
+        let is_open = matches!(error, Value::Failure) && self.duty == Duty::Guard;
+        while let Some(catch) = candidates.next() {
+            if !is_open || candidates.peek().is_none() {
+                return Ok(Some(*catch));
+            }
+            // The choice of a catch does not come between a test of credentials and its outcome.
+            let is_just_tested = self.run.tested_after == Some(self.run.forks.len());
+            let is_taken = self.fork(Source::Mixed)?;
+            if is_just_tested {
+                self.note_test();
+            }
+            if is_taken {
+                return Ok(Some(*catch));
+            }
+        }
+        Ok(None)
+    }
+
     fn attempt_and_catch(&mut self, site: Site<'g>, frame: usize) -> Flow<'g> {
         let node = site.node;
         let catches: Vec<Node> = node
@@ -373,7 +402,7 @@ impl<'g> Stranger<'g> {
         match &result {
             Err(Exit::Throw(error, _)) => {
                 let error = error.clone();
-                if let Some(catch) = catches.into_iter().find(|catch| may_catch(*catch, &error)) {
+                if let Some(catch) = self.chosen_catch(&catches, &error)? {
                     if let Some(target) = catch.get(Role::Target) {
                         self.bind(site.with(target), error.clone(), frame)?;
                     }

@@ -247,6 +247,10 @@ impl<'g> Declarations<'g> {
         let name = match callee {
             Val::Opaque(external) => external.name.to_string(),
             Val::Unknown => format!("{UNKNOWN}.{}", call.method),
+            // The body of a Ruby class cannot call a method of its instances.
+            Val::Function(method) if self.is_out_of_reach(method.site, call) => {
+                return vec![call.method.to_owned()];
+            }
             // What the repository declares is no library's.
             _ => return Vec::new(),
         };
@@ -258,6 +262,14 @@ impl<'g> Declarations<'g> {
         let mut names = vec![name];
         names.extend(start.map(|start| format!("{start}.{}", call.method)));
         names
+    }
+
+    fn is_out_of_reach(&self, method: Site<'g>, call: &Invocation<'g>) -> bool {
+        let decl_at = |site| Some(self.world.around(site)?.get(self.world.project));
+        call.site.unit.family == Family::Ruby
+            && call.receiver.is_none()
+            && decl_at(call.site).is_some_and(|outer| outer.kind == DeclKind::Class)
+            && decl_at(method).is_some_and(|method| !method.flags.contains(Flags::STATIC))
     }
 
     /// The name of a library's value, which a function of the repository may give.

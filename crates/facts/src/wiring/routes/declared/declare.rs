@@ -118,6 +118,9 @@ impl<'g> Declarations<'g> {
         }
         let mut made = Vec::new();
         for handler in handlers {
+            if let Some(Handler::Function(function)) = handler {
+                self.handlers.insert(function.key());
+            }
             let Some(names) = self.names(keys, &given, candidate, class, handler) else {
                 continue;
             };
@@ -127,9 +130,6 @@ impl<'g> Declarations<'g> {
             made.push(id);
             if same.is_some() {
                 continue;
-            }
-            if let Some(Handler::Function(function)) = handler {
-                self.handlers.insert(function.key());
             }
             let own_guards = self.own_guards(rule, candidate, handler);
             let declaration = &mut self.all[id];

@@ -26,6 +26,13 @@ struct Place {
     conditions: Vec<String>,
 }
 
+/// Whether `guard` says no more than `seen`. Many files may name one policy.
+fn is_repeat(guard: &Guard, seen: &Guard) -> bool {
+    guard == seen
+        || matches!(guard.runs, GuardCode::Stated(..))
+            && (&guard.name, &guard.runs) == (&seen.name, &seen.runs)
+}
+
 /// Whether the endpoint `name` stands below `prefix`, which may be empty.
 fn is_below(name: &str, prefix: &str) -> bool {
     match prefix {
@@ -280,7 +287,8 @@ impl<'g> Declarations<'g> {
         for declaration in &self.all {
             let rule = declaration.rule;
             if rule.keys.shared {
-                let guards = self.admission(declaration).into_iter();
+                let own = self.with_doubts(rule, &declaration.guards);
+                let guards = own.into_iter().chain(self.admission(declaration));
                 shared.extend(guards.map(|guard| (rule, declaration.names.concat(), guard)));
             }
             if !rule.set.policies.is_empty() && !sets.iter().any(|seen| seen.has_same_set(rule)) {
@@ -341,7 +349,7 @@ impl<'g> Declarations<'g> {
                         if owner.has_same_set(rule)
                             && is_below(&place.name, start)
                             && world.is_same_package(&guard.anchor.file, &site.unit.path)
-                            && guards.iter().all(|seen| seen.name != guard.name)
+                            && !guards.iter().any(|seen| is_repeat(guard, seen))
                         {
                             guards.push(guard.clone());
                         }

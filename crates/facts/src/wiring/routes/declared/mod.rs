@@ -78,7 +78,7 @@ struct Declarations<'g> {
     all: Vec<Declaration<'g>>,
     /// By the node of the call, the function, the class or the first entry of the literal.
     by_node: FxHashMap<(FileId, NodeId), Vec<usize>>,
-    /// The functions that handle them.
+    /// The functions that handle them, or events that are no endpoints.
     handlers: FxHashSet<FunctionId>,
 }
 
