@@ -86,8 +86,8 @@ function helper(value) { if (!value) return null; }
 <!-- <body class="old"> --><body class="<%= a > 1 %>">
 "#;
     let expected = [
-        "Guard app.js: csrf",
         "Guard app.js: session",
+            "Middleware app.js: csrf",
         "Guard show: if (!req.user) return res.sendStatus(401);",
         "Redirect show: res.redirect(\"/home\")",
         "Document layout.html.erb: <body class=\"<%= a > 1 %>\">",
