@@ -10,6 +10,8 @@ use crate::{Covers, Names, Selector};
 pub struct Prefix {
     /// The last names of calls, annotations and fields whose first argument or value it is.
     pub from: Names,
+    /// Calls whose first argument takes its place for the routes of the class that they are in.
+    pub replaced_by: Names,
     /// Elements of XML files whose `paths` it is.
     pub elements: Vec<crate::XmlElement>,
     pub covers: Covers,
@@ -28,4 +30,8 @@ pub struct ClassRouter {
     pub handlers: Vec<String>,
     /// The calls on a router that put all such classes below it.
     pub registered_by: Names,
+    /// Fields to which the constructor may assign a guard of all the class's routes.
+    pub guard_fields: Names,
+    /// Options that hold the `revision` of the classes which ask for none.
+    pub default_revision: Names,
 }

@@ -12,6 +12,8 @@ use crate::{Globs, GuardKind, Names, Pattern, Protocol, Selector};
 pub enum Choice {
     #[default]
     First,
+    /// The first that lists the request's method, or else the first. It is for rules in settings.
+    Method,
     /// The one with the longest path, and then one that lists methods.
     Longest,
     /// All of them, as with middleware.
@@ -111,6 +113,8 @@ pub struct PolicySettings {
     pub limits: Names,
     /// The setting that lists the roles for a name in `access`, which `*` stands for.
     pub roles: Option<String>,
+    /// The setting whose value comes before each path that does not start with a slash.
+    pub relative_to: Option<String>,
 }
 
 /// An element of an XML file. Of the entries that fit an element, the first counts.
@@ -149,6 +153,8 @@ pub struct PolicyDefault {
     pub setting: Names,
     /// If the program's code or settings have one of these words, it is not known to be in force.
     pub unless: Names,
+    /// The kind of its guard, if that is not a login.
+    pub kind: Option<GuardKind>,
 }
 
 /// Where a rule stands in its list.

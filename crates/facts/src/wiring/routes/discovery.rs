@@ -1,7 +1,7 @@
 //! Classes whose routes no call names: those that a framework finds by their base, and those that
 //! the repository's own scan finds by reflection.
 
-use coderec_packs::{ClassRouter, Dialect, Join, Names};
+use coderec_packs::{ClassRouter, Dialect, Join, Names, Selector};
 use coderec_semantic::Symbol;
 use coderec_semantic::value::{
     Closure, Invocation, Item, Opaque, PartialText, RouterKind, Site, Val,
@@ -11,8 +11,9 @@ use coderec_syntax::{DeclKind, Kind, Node, Role, Tag};
 use super::blocks::is_jvm_or_dotnet;
 use super::builder::RouteBuilder;
 use super::class_guards::GuardQuery;
-use super::paths;
+use super::prefixes::Given;
 use super::tree::Handler;
+use super::{guards, paths};
 use crate::wiring::rules::Rule;
 
 #[derive(Default)]
@@ -35,6 +36,8 @@ impl<'g> RouteBuilder<'_, 'g> {
                 self.add_repositories(kind, rule);
                 continue;
             }
+            let default_revisions =
+                self.given_in_code(kind.framework, &rule.default_revision, &Selector::default());
             for class in self.concrete_heirs(&rule.base) {
                 // The classes of other languages are run by their bodies.
                 if let Some(site) = world
@@ -42,7 +45,7 @@ impl<'g> RouteBuilder<'_, 'g> {
                     .filter(|site| is_jvm_or_dotnet(site.unit.family))
                 {
                     self.fuelled(site.unit, |this| {
-                        this.run_discovered(kind, rule, class, site)
+                        this.run_discovered(kind, rule, class, site, &default_revisions)
                     });
                 }
             }
@@ -55,6 +58,7 @@ impl<'g> RouteBuilder<'_, 'g> {
         rule: &ClassRouter,
         class: Symbol,
         site: Site<'g>,
+        default_revisions: &[Given<'g>],
     ) {
         let world = self.world;
         let programs = self.host.programs.clone();
@@ -76,13 +80,18 @@ impl<'g> RouteBuilder<'_, 'g> {
         }
         self.branch(id).guards = self.class_guards(kind.router, class, GuardQuery::default());
         self.include_class(kind, id, class);
+        self.include_annotated(kind, id, site);
+        self.add_field_guards(&rule.guard_fields, id, class);
         for name in &rule.setup {
             if let Some(method) = self.method_of(class, name) {
                 let args = self.routers_for(method.site, id);
                 self.in_group(kind, id, |this| _ = this.invoke(&method, Some(&args)));
             }
         }
+        let mut defaults = default_revisions.iter();
+        let default = defaults.find(|given| programs.runs_with(home, given.file));
         let revision = self.host.discovery.revision.take();
+        let revision = revision.or_else(|| default.map(|given| given.path.clone()));
         if let Some(revision) = revision.filter(|number| &*number.text != "0") {
             self.add_revision(kind, id, &revision);
         }
@@ -91,6 +100,43 @@ impl<'g> RouteBuilder<'_, 'g> {
         let branch = self.branch(id);
         if !rule.handlers.is_empty() && !branch.paths.is_empty() {
             branch.handler = Some(handler.map_or(Handler::Class(class, None), Handler::Function));
+        }
+    }
+
+    /// Includes each class that an annotation at `site` names as a step would, as `[Group<Staff>]` does.
+    fn include_annotated(&mut self, kind: RouterKind<'g>, id: usize, site: Site<'g>) {
+        for annotation in self.annotations(site) {
+            let mut steps = kind.router.steps.iter();
+            if let Some(step) = steps.find(|step| step.call.has(annotation.call.method))
+                && let Some(included) = annotation.call.one(&step.includes)
+                && let Some(class) = included.val.as_type()
+            {
+                self.include_class(kind, id, class);
+            }
+        }
+    }
+
+    /// Gives a branch the guards that the constructors of `class` assign to one of `fields`.
+    fn add_field_guards(&mut self, fields: &Names, id: usize, class: Symbol) {
+        if fields.is_empty() {
+            return;
+        }
+        let world = self.world;
+        let lineage = self.own_lineage(class);
+        for site in lineage.into_iter().filter_map(|own| world.site(own)) {
+            let members = site.node.all(Role::Body).flat_map(Node::children);
+            let constructors = members.filter(|member| member.tag() == Tag::Constructor);
+            for node in constructors.flat_map(Node::walk) {
+                if node.kind() == Kind::Assign
+                    && let Some(target) = node.get(Role::Target)
+                    && fields.has(target.text().trim_start_matches("this."))
+                    && let Some(value) = node.get(Role::Value)
+                {
+                    let at = self.beside(site.with(node));
+                    let guard = guards::guard(&self.item(value, at));
+                    self.branch(id).guards.push(guard);
+                }
+            }
         }
     }
 

@@ -1,18 +1,23 @@
 //! Prefixes that options, annotations and settings give to routes which are declared elsewhere.
 
-use coderec_packs::{Join, Prefix, Protocol};
-use coderec_semantic::Framework;
+use coderec_packs::{Join, Names, Prefix, Protocol, Selector};
 use coderec_semantic::value::{PartialText, Site};
+use coderec_semantic::{Framework, Symbol};
 use coderec_source::redact;
 use coderec_syntax::{Kind, Role};
 
 use super::builder::RouteBuilder;
 use super::{Route, elements, paths};
 
+/// The names that C# has for the empty text.
+const EMPTY_TEXTS: [&str; 2] = ["string.Empty", "String.Empty"];
+
 /// One place that gives a prefix.
-struct Given<'g> {
-    file: &'g str,
-    path: PartialText,
+pub(super) struct Given<'g> {
+    pub file: &'g str,
+    pub path: PartialText,
+    /// The class whose code gives it.
+    class: Option<Symbol>,
     /// The code that picks the controllers.
     only: Option<Site<'g>>,
 }
@@ -64,10 +69,12 @@ impl<'g> RouteBuilder<'_, 'g> {
                 if given.is_empty() {
                     continue;
                 }
+                let replacements = self.given_in_code(framework, &rule.replaced_by, &rule.only);
                 for route in routes.iter_mut().filter(|route| has_path(route)) {
                     if self.is_covered(framework, rule.covers, route)
                         && let Some(prefix) = self.prefix_among(&given, route)
                     {
+                        let prefix = self.replacement(&replacements, route).unwrap_or(prefix);
                         let start = self.kind_of(route).and_then(|kind| {
                             programs.prefix(
                                 framework,
@@ -83,7 +90,6 @@ impl<'g> RouteBuilder<'_, 'g> {
     }
 
     fn given_prefixes(&mut self, framework: &'g Framework, rule: &Prefix) -> Vec<Given<'g>> {
-        let programs = self.host.programs.clone();
         let mut found = Vec::new();
         for (file, root) in elements::documents(self.world.project, &rule.elements) {
             for (entry, element) in root
@@ -98,11 +104,25 @@ impl<'g> RouteBuilder<'_, 'g> {
                 found.extend(path.map(|path| Given {
                     file,
                     path,
+                    class: None,
                     only: None,
                 }));
             }
         }
-        for name in programs.mentions(framework, rule.from.iter()) {
+        found.extend(self.given_in_code(framework, &rule.from, &rule.only));
+        found
+    }
+
+    /// The first argument or the value of each call, annotation and field with one of `names`.
+    pub(super) fn given_in_code(
+        &mut self,
+        framework: &'g Framework,
+        names: &Names,
+        only: &Selector,
+    ) -> Vec<Given<'g>> {
+        let programs = self.host.programs.clone();
+        let mut found = Vec::new();
+        for name in programs.mentions(framework, names.iter()) {
             // The name is the callee or the target, or the last part of one.
             let mut outward = name.path_from_root().into_iter().rev();
             let Some(named) = outward
@@ -110,10 +130,7 @@ impl<'g> RouteBuilder<'_, 'g> {
             else {
                 continue;
             };
-            let is_named = rule
-                .from
-                .iter()
-                .any(|from| named.node.text().ends_with(from));
+            let is_named = names.iter().any(|from| named.node.text().ends_with(from));
             let Some(site) = outward.next().filter(|_| is_named) else {
                 continue;
             };
@@ -127,21 +144,35 @@ impl<'g> RouteBuilder<'_, 'g> {
                     let (_, call) = self.parts(site.node, at);
                     (
                         call.args.first().cloned(),
-                        call.one(&rule.only).map(|only| only.site),
+                        call.one(only).map(|only| only.site),
                     )
                 }
                 _ => continue,
             };
             if let Some(value) = value {
-                let path = programs.fill(framework, &value.as_text(), &site.unit.path);
+                let text = if EMPTY_TEXTS.contains(&value.site.node.text()) {
+                    PartialText::default()
+                } else {
+                    value.as_text()
+                };
+                let path = programs.fill(framework, &text, &site.unit.path);
+                let holder = programs.declaration_of(site);
                 found.push(Given {
                     file: &site.unit.path,
                     path,
+                    class: holder.and_then(|holder| self.world.class_around(holder)),
                     only,
                 });
             }
         }
         found
+    }
+
+    /// The prefix that the class of a route's handler gives itself.
+    fn replacement(&self, given: &[Given<'g>], route: &Route) -> Option<PartialText> {
+        let class = self.world.class_around(route.symbol?)?;
+        let own = given.iter().find(|one| one.class == Some(class))?;
+        Some(own.path.clone())
     }
 
     /// The prefix that is for a route. If several differ, it is not known.

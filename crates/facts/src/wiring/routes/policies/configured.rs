@@ -1,7 +1,7 @@
 //! The rules of a policy that files of settings give, and the default that a dependency brings.
 
 use coderec_packs::{Choice, GuardKind, Names, PathPolicy, PathSyntax, PolicySettings};
-use coderec_semantic::value::PartialText;
+use coderec_semantic::value::{HOLE, PartialText};
 use coderec_semantic::{Framework, Group};
 use coderec_source::{Anchor, path, redact};
 
@@ -62,8 +62,10 @@ fn list(policy: &PathPolicy, keys: &PolicySettings, settings: &[Property]) -> Op
     for (_, entry) in &entries {
         rules.extend(rules_of(policy, keys, entry, settings));
     }
-    if policy.choice == Choice::Longest {
-        rules::sort_longest_first(&mut rules);
+    match policy.choice {
+        Choice::Longest => rules::sort_longest_first(&mut rules),
+        Choice::Method => rules.sort_by_key(|rule| rule.matchers[0].methods.is_empty()),
+        Choice::First | Choice::Every => {}
     }
     let file = rules.first()?.guard.anchor.file.clone();
     Some(RuleList::new(&file, rules))
@@ -88,6 +90,19 @@ fn items(values: &[String]) -> Vec<String> {
     items.map(|item| item.trim().to_owned()).collect()
 }
 
+/// `pattern`, after the path that it is relative to if it does not start with a slash.
+fn whole_pattern(pattern: &str, keys: &PolicySettings, settings: &[Property]) -> String {
+    let name = keys.relative_to.as_deref();
+    let root = name.and_then(|name| properties::find(settings, name));
+    match root.filter(|_| !pattern.starts_with(['/', HOLE[0]])) {
+        Some(root) => {
+            let hole = PartialText::hole(&root.key);
+            format!("{}/{pattern}", root.text().unwrap_or(&hole.text))
+        }
+        None => pattern.to_owned(),
+    }
+}
+
 /// One rule for each path of an entry.
 fn rules_of(
     policy: &PathPolicy,
@@ -110,7 +125,8 @@ fn rules_of(
     }
     let mut matchers = Vec::new();
     for pattern in &written {
-        matchers.push((pattern.as_str(), Matcher::new(pattern, policy.syntax)));
+        let whole = whole_pattern(pattern, keys, settings);
+        matchers.push((pattern.as_str(), Matcher::new(&whole, policy.syntax)));
     }
     if matchers.is_empty() {
         matchers.push(("any path", Matcher::everything()));
@@ -166,7 +182,8 @@ pub(super) fn default_guard<'g>(
         let pattern = default.dependency.as_ref()?;
         dependency(programs, home, |name| pattern.0.is_match(name))
     })?;
-    let runs = GuardCode::Stated(GuardKind::Authentication, Vec::new());
+    let kind = default.kind.unwrap_or(GuardKind::Authentication);
+    let runs = GuardCode::Stated(kind, Vec::new());
     let guard = Guard::at(name, anchor, runs);
     let is_in_settings = |word: &str| settings.iter().any(|setting| setting.value.contains(word));
     let mentions = programs.mentions(framework, default.unless.iter());
