@@ -65,7 +65,7 @@ pub struct DefaultAccess {
     pub protocol: Protocol,
     /// `protected` if access is closed by default, and `public` if it is open.
     pub access: Access,
-    /// The guard that closes it, or that may. There is none if it is open.
+    /// The guard that closes it, or that may. There is none if no one guard covers most endpoints.
     pub decided_by: Option<EndpointGuard>,
 }
 

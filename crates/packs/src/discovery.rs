@@ -10,6 +10,9 @@ use crate::{Covers, Names, Selector};
 pub struct Prefix {
     /// The last names of calls, annotations and fields whose first argument or value it is.
     pub from: Names,
+    /// With these, only a call counts that is given one of these classes, and its last argument is
+    /// the prefix.
+    pub mounts: Names,
     /// Calls whose first argument takes its place for the routes of the class that they are in.
     pub replaced_by: Names,
     /// Elements of XML files whose `paths` it is.

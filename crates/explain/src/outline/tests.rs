@@ -87,7 +87,7 @@ function helper(value) { if (!value) return null; }
 "#;
     let expected = [
         "Guard app.js: session",
-            "Middleware app.js: csrf",
+        "Middleware app.js: csrf",
         "Guard show: if (!req.user) return res.sendStatus(401);",
         "Redirect show: res.redirect(\"/home\")",
         "Document layout.html.erb: <body class=\"<%= a > 1 %>\">",

@@ -28,6 +28,7 @@ pub(super) fn find(endpoints: &[Endpoint]) -> Vec<DefaultAccess> {
         ) {
             (Some(guard), _) => (Access::Protected, Some(guard)),
             (None, Some(guard)) => (Access::Unknown, Some(guard)),
+            (None, None) if is_mostly_unknown(&group) => (Access::Unknown, None),
             (None, None) => (Access::Public, None),
         };
         defaults.push(DefaultAccess {
@@ -38,6 +39,13 @@ pub(super) fn find(endpoints: &[Endpoint]) -> Vec<DefaultAccess> {
         });
     }
     defaults
+}
+
+fn is_mostly_unknown(endpoints: &[&Endpoint]) -> bool {
+    let unknown = endpoints
+        .iter()
+        .filter(|endpoint| endpoint.access == Access::Unknown);
+    unknown.count() * 2 > endpoints.len()
 }
 
 /// The guard of a wanted kind that covers the most endpoints, if that is more than half of them.

@@ -9,7 +9,7 @@ use super::fate::Fate;
 use super::known::Ruling;
 use super::stranger::{Lookup, Observed, Request, Stranger};
 use super::vocabulary::{self, Denial};
-use crate::{Facts, Guard, GuardCode, Route};
+use crate::{Facts, Guard, GuardCode};
 
 /// How the name of a guard ends if it runs only under some test.
 const CONDITIONAL: &str = " (conditional)";
@@ -137,43 +137,6 @@ impl<'g> Judge<'g> {
             ruling.requires = rights.split([',', '|']).map(str::to_owned).collect();
         }
         Some(ruling)
-    }
-
-    /// What the handler of a route does with a stranger, or nothing if its code is not known.
-    /// `is_identified` says that a guard identifies the caller, if there is one.
-    pub fn handler(
-        &mut self,
-        route: &Route,
-        requests: &[Request<'g>],
-        is_identified: bool,
-    ) -> Option<Fate<'g>> {
-        let Some(handler) = requests[0].handler else {
-            return self
-                .stranger
-                .meet_class(route.symbol?, &route.handler_name, &requests[0]);
-        };
-        let (mut fate, observed) = self.stranger.meet_handler(handler, &requests[0]);
-        for request in requests[1..].iter().filter(|_| observed.reads_endpoint) {
-            fate = match (fate, self.stranger.meet_handler(handler, request).0) {
-                (Fate::Stops, other) | (other, Fate::Stops) => other,
-                (Fate::Refused { refusal, .. }, Fate::Passes)
-                | (Fate::Passes, Fate::Refused { refusal, .. }) => Fate::Unsure(refusal.site),
-                (Fate::Unsure(_), _) | (Fate::Refused { .. }, Fate::Refused { .. }) => fate,
-                (_, other) => other,
-            };
-        }
-        if matches!(fate, Fate::Refused { .. } | Fate::Unsure(_)) {
-            return Some(fate);
-        }
-        // A handler that takes the caller for granted counts on a guard, whether or not one is seen.
-        let assumed = observed
-            .identity
-            .filter(|_| !observed.branches_on_credentials && !is_identified);
-        // Where no password is taken, a refusal may well be for want of credentials.
-        let is_for_proof = vocabulary::takes_proof(&route.name())
-            || crate::has_word(handler.node.text(), &["password"]);
-        let challenge = observed.may_refuse.filter(|_| !is_for_proof);
-        Some(assumed.or(challenge).map_or(fate, Fate::Unsure))
     }
 }
 

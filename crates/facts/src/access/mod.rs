@@ -10,6 +10,7 @@ mod defaults;
 mod doubts;
 mod fate;
 mod guards;
+mod handlers;
 mod known;
 mod stranger;
 mod strays;
@@ -17,19 +18,13 @@ mod vocabulary;
 
 use coderec_packs::{GuardKind, Protocol};
 use coderec_semantic::value::Site;
-use coderec_source::Anchor;
 use coderec_syntax::{Kind, Node};
 
 use self::apis::ApiGuards;
-use self::fate::Fate;
 use self::guards::{Judge, Judged};
 use self::stranger::Request;
-use self::vocabulary::Denial;
 pub(crate) use self::vocabulary::mentions_denial;
 use crate::{Access, Endpoint, EndpointGuard, Endpoints, Facts, Route};
-
-/// The name of a handler's own check is cut after this many bytes, to fit in a table.
-const MAX_NAME: usize = 60;
 
 /// Gives `endpoints`, which are those of `routes`, their access.
 pub(crate) fn decide(facts: Facts, routes: &[&Route], mut endpoints: Vec<Endpoint>) -> Endpoints {
@@ -52,7 +47,7 @@ pub(crate) fn decide(facts: Facts, routes: &[&Route], mut endpoints: Vec<Endpoin
     {
         apply_guards(endpoint, route, judged);
         if endpoint.access != Access::Protected && route.protocol.takes_requests() {
-            apply_handler(&mut judge, endpoint, route, requests);
+            handlers::apply(&mut judge.stranger, endpoint, route, requests);
         }
         // Who can write to a queue or run a command is not decided in the code. A page may also be
         // guarded by its layout or in the browser, and a router by what mounts it.
@@ -167,58 +162,6 @@ fn is_exempt(endpoint: &Endpoint) -> bool {
     let is_own = |guard: &EndpointGuard| !is_api || guard.anchor.file == *home;
     let mut guards = endpoint.guards.iter();
     guards.any(|guard| guard.kind == GuardKind::Exemption && is_own(guard))
-}
-
-/// Adds what the handler's own code does with a stranger.
-fn apply_handler<'g>(
-    judge: &mut Judge<'g>,
-    endpoint: &mut Endpoint,
-    route: &Route,
-    requests: &[Request<'g>],
-) {
-    let is_identified = endpoint
-        .guards
-        .iter()
-        .any(|guard| guard.kind == GuardKind::Optional);
-    let Some(fate) = judge.handler(route, requests, is_identified) else {
-        // Code that was not found, or is a library's, may check by itself.
-        if !is_exempt(endpoint) {
-            endpoint.access = Access::Unknown;
-        }
-        return;
-    };
-    // What such a step looks for in the session was put there by the step before, for any stranger.
-    let is_step_of_sign_in = crate::has_word(
-        &endpoint.name,
-        &["verify", "callback", "mfa", "otp", "two_factor"],
-    );
-    let (kind, site) = match fate {
-        Fate::Passes | Fate::Stops => return,
-        Fate::Refused {
-            refusal,
-            tested_after: Some(_),
-        } if refusal.denial > Denial::Failure && !is_step_of_sign_in => {
-            (GuardKind::Authentication, refusal.site)
-        }
-        Fate::Refused { refusal, .. } => (GuardKind::Unknown, refusal.site),
-        Fate::Unsure(site) => (GuardKind::Unknown, site),
-    };
-    endpoint.access = match (kind, is_exempt(endpoint)) {
-        // It is opened on purpose, and refuses only some requests, such as those for private data.
-        (GuardKind::Unknown, true) => return,
-        (GuardKind::Authentication, false) => Access::Protected,
-        _ => Access::Unknown,
-    };
-    endpoint.handler_check = Some(Anchor::line(&site.unit.path, site.line()));
-    let name = match site.node.name().filter(|_| is_function(site.node)) {
-        Some(name) => name.to_owned(),
-        None => site.brief(MAX_NAME),
-    };
-    endpoint.guards.push(EndpointGuard {
-        name,
-        kind,
-        anchor: Anchor::line(&site.unit.path, site.line()),
-    });
 }
 
 fn is_function(node: Node) -> bool {

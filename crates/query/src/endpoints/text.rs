@@ -101,6 +101,9 @@ impl EndpointList {
             line += &format!(" {}", default.verdict());
             line += &match default.decided_by {
                 Some(guard) => format!(", by {}.", guard_at(&guard.name, guard)),
+                None if default.access == Access::Unknown => {
+                    ": the access of most endpoints is unknown.".to_owned()
+                }
                 None => ": no single guard covers most endpoints.".to_owned(),
             };
             lines.push(line);

@@ -55,6 +55,14 @@ impl<'g> Stranger<'g> {
         if is_bare && matches!(call.callee, Value::Given) && name == "reject" {
             return Err(Exit::Throw(Value::Failure, site));
         }
+        // The code that a handler leaves the request to may have guards of its own.
+        if self.duty == Duty::Handler
+            && call.has_request()
+            && !call.arguments.is_empty()
+            && has_word(name, &["dispatch", "forward", "serve_http"])
+        {
+            return Err(Exit::Unsure(site));
+        }
         let is_handed = is_bare
             && matches!(call.callee, Value::Given)
             && name != "resolve"
@@ -118,6 +126,12 @@ impl<'g> Stranger<'g> {
                 .all(|argument| !matches!(argument.value, Value::Given | Value::Function(_)));
         if is_response && vocabulary::responds(name) {
             return Err(match self.duty {
+                // A page that is shown to strangers may be their answer, or a form for signing in.
+                Duty::Guard
+                    if self.run.tested_after.is_some() && has_word(name, &["render", "html"]) =>
+                {
+                    Exit::Unsure(site)
+                }
                 Duty::Guard => Exit::Stop(site),
                 Duty::Handler => Exit::Pass,
             });

@@ -4,7 +4,7 @@ use coderec_packs::{Join, Names, Prefix, Protocol, Selector};
 use coderec_semantic::value::{PartialText, Site};
 use coderec_semantic::{Framework, Symbol};
 use coderec_source::redact;
-use coderec_syntax::{Kind, Role};
+use coderec_syntax::{Kind, Node, Role};
 
 use super::builder::RouteBuilder;
 use super::{Route, elements, paths};
@@ -24,6 +24,15 @@ pub(super) struct Given<'g> {
 
 fn has_path(route: &Route) -> bool {
     matches!(route.protocol, Protocol::Http | Protocol::Websocket)
+}
+
+/// Whether the arguments of `call` name one of `classes`, directly or through a variable.
+fn is_given_class(call: Site, classes: &Names) -> bool {
+    let names_class = |code: Node| code.walk().any(|node| classes.has(node.text()));
+    call.node.all(Role::Arg).any(|argument| {
+        let variable = call.unit.body.scopes.get(argument.id());
+        names_class(variable.map_or(argument, |bound| argument.at(bound.declarer)))
+    })
 }
 
 /// Puts `prefix` into the path of a route, after `start` if it starts with that.
@@ -109,7 +118,35 @@ impl<'g> RouteBuilder<'_, 'g> {
                 }));
             }
         }
-        found.extend(self.given_in_code(framework, &rule.from, &rule.only));
+        if rule.mounts.is_empty() {
+            found.extend(self.given_in_code(framework, &rule.from, &rule.only));
+        } else {
+            found.extend(self.given_by_mounts(framework, rule));
+        }
+        found
+    }
+
+    /// The last argument of each call that mounts one of the classes of `rule`.
+    fn given_by_mounts(&mut self, framework: &'g Framework, rule: &Prefix) -> Vec<Given<'g>> {
+        let programs = self.host.programs.clone();
+        let mut found = Vec::new();
+        for name in programs.mentions(framework, rule.from.iter()) {
+            let mut outward = name.path_from_root().into_iter().rev();
+            let call = outward.find(|site| matches!(site.node.kind(), Kind::Call | Kind::New));
+            let Some(call) = call.filter(|call| is_given_class(*call, &rule.mounts)) else {
+                continue;
+            };
+            let at = self.beside(call);
+            let (_, parts) = self.parts(call.node, at);
+            if let [_, .., path] = &parts.args[..] {
+                found.push(Given {
+                    file: &call.unit.path,
+                    path: path.as_text(),
+                    class: None,
+                    only: None,
+                });
+            }
+        }
         found
     }
 
