@@ -13,6 +13,20 @@ use crate::{Access, Endpoint, EndpointGuard, Route, has_word};
 
 /// The name of a handler's own check is cut after this many bytes, to fit in a table.
 const MAX_NAME: usize = 60;
+/// The words of an endpoint that is one step of signing in or up.
+const SIGN_IN_STEPS: &[&str] = &[
+    "verify",
+    "callback",
+    "mfa",
+    "2fa",
+    "otp",
+    "totp",
+    "two_factor",
+    "login",
+    "sign_in",
+    "signup",
+    "sign_up",
+];
 
 pub(super) fn apply<'g>(
     stranger: &mut Stranger<'g>,
@@ -28,10 +42,7 @@ pub(super) fn apply<'g>(
         return;
     };
     // What such a step looks for in the session was put there by the step before, for any stranger.
-    let is_step_of_sign_in = has_word(
-        &endpoint.name,
-        &["verify", "callback", "mfa", "otp", "two_factor"],
-    );
+    let is_step_of_sign_in = has_word(&endpoint.name, SIGN_IN_STEPS);
     let check = match fate {
         Fate::Passes | Fate::Stops => None,
         Fate::Refused {
@@ -41,7 +52,7 @@ pub(super) fn apply<'g>(
             Some((GuardKind::Authentication, refusal.site))
         }
         // It is opened on purpose, and refuses only some requests, such as those for private data.
-        _ if is_exempt(endpoint) => None,
+        Fate::Unsure(_) if is_opened_in_place(endpoint) => None,
         Fate::Refused { refusal, .. } => Some((GuardKind::Unknown, refusal.site)),
         Fate::Unsure(site) => Some((GuardKind::Unknown, site)),
     };
@@ -61,6 +72,13 @@ pub(super) fn apply<'g>(
         None => site.brief(MAX_NAME),
     };
     endpoint.guards.push(EndpointGuard { name, kind, anchor });
+}
+
+/// Whether an exemption stands in the handler's own file, and not in a policy for many paths.
+fn is_opened_in_place(endpoint: &Endpoint) -> bool {
+    let file = endpoint.handler.as_ref().map(|handler| &handler.file);
+    let mut guards = endpoint.guards.iter();
+    guards.any(|guard| guard.kind == GuardKind::Exemption && Some(&guard.anchor.file) == file)
 }
 
 /// What the handler of a route does with a stranger, or nothing if its code is not known.
@@ -87,10 +105,10 @@ fn fate_of<'g>(
         return Some(fate);
     }
     // A handler that takes the caller for granted counts on a guard, whether or not one is seen.
-    let is_identified = endpoint
-        .guards
-        .iter()
-        .any(|guard| guard.kind == GuardKind::Optional);
+    // A page may only show who is signed in, if a guard has looked for that.
+    let mut guards = endpoint.guards.iter();
+    let only_reads = !["POST", "PUT", "PATCH", "DELETE"].contains(&route.method.as_str());
+    let is_identified = only_reads && guards.any(|guard| guard.kind == GuardKind::Optional);
     let assumed = observed
         .identity
         .filter(|_| !observed.branches_on_credentials && !is_identified);

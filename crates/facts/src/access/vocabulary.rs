@@ -386,6 +386,10 @@ pub(super) fn request_part(name: &str) -> RequestPart {
     }
 }
 
+pub(super) fn names_input(code: &str) -> bool {
+    has_word(code, INPUTS)
+}
+
 pub(super) fn is_request_parameter(name: &str) -> bool {
     REQUEST_PARAMETERS.contains(&bare(name).as_str()) || has_word(name, &["request", "context"])
 }

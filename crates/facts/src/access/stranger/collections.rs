@@ -40,6 +40,10 @@ impl<'g> Stranger<'g> {
         let (subject, rest) = match (&call.receiver, call.arguments.split_first()) {
             (_, Some((first, rest))) if is_function => (&first.value, rest),
             (Some(receiver), _) if !is_function => (receiver, &call.arguments[..]),
+            // `Optional.empty()` is the null of its language.
+            (Some(_), None) if name == "empty" && call.name == name => {
+                return Ok(Some(Value::Null));
+            }
             _ => return Ok(None),
         };
         let other = rest.first().map(|argument| &argument.value);

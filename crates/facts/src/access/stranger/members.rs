@@ -82,6 +82,8 @@ impl<'g> Stranger<'g> {
             }
             _ if vocabulary::names_current_user(name) => self.missing(),
             _ if matches!(name, "request" | "HttpContext") => Value::Given,
+            // A row that was found by some input has fields which the caller did not send.
+            Value::Unknown(Source::Input) if !is_of_input(site) => receiver,
             Value::Unknown(Source::Input) if self.is_presented(name) => self.missing_token(),
             Value::Unknown(Source::Input) if self.lacks(name) => Value::Null,
             Value::Unknown(Source::Request)
@@ -372,4 +374,13 @@ impl<'g> Stranger<'g> {
             _ => Value::Unknown(table.source().max(source_of(keys))),
         })
     }
+}
+
+/// Whether a member is taken from something that is named as a request's input is.
+fn is_of_input(site: Site) -> bool {
+    let owner = site
+        .node
+        .get(Role::Receiver)
+        .filter(|_| site.node.kind() == Kind::Member);
+    owner.is_none_or(|owner| vocabulary::names_input(owner.text()))
 }
