@@ -4,15 +4,19 @@ use std::collections::BTreeMap;
 
 use coderec_packs::GuardKind;
 use coderec_semantic::value::Site;
+use coderec_source::Anchor;
+use coderec_syntax::{Kind, Node};
 
 use super::fate::Fate;
 use super::known::Ruling;
-use super::stranger::{Lookup, Observed, Request, Stranger};
+use super::stranger::{Asked, Lookup, Observed, Request, Stranger};
 use super::vocabulary::{self, Denial};
 use crate::{Facts, Guard, GuardCode};
 
 /// How the name of a guard ends if it runs only under some test.
 const CONDITIONAL: &str = " (conditional)";
+/// No more outcomes of one guard are kept, since each is tried for every endpoint.
+const MAX_OUTCOMES: usize = 64;
 
 /// What a guard is to one endpoint.
 #[derive(Clone)]
@@ -39,8 +43,8 @@ impl From<Ruling> for Judged<'_> {
 pub(super) struct Judge<'g> {
     facts: Facts<'g>,
     pub stranger: Stranger<'g>,
-    /// The guards that do the same for every endpoint.
-    settled: BTreeMap<Guard, Judged<'g>>,
+    /// What each guard has done, with what it asked about the endpoint.
+    settled: BTreeMap<Guard, Vec<(Asked, Judged<'g>)>>,
 }
 
 impl<'g> Judge<'g> {
@@ -54,12 +58,9 @@ impl<'g> Judge<'g> {
 
     /// What `guard` does with `requests`, which are all for one endpoint.
     pub fn guard(&mut self, guard: &Guard, requests: &[Request<'g>]) -> Judged<'g> {
-        if let Some(known) = self.settled.get(guard) {
-            return known.clone();
-        }
-        let (mut judged, reads_endpoint) = self.for_request(guard, &requests[0]);
-        for request in requests[1..].iter().filter(|_| reads_endpoint) {
-            let (other, _) = self.for_request(guard, request);
+        let mut judged = self.remembered(guard, &requests[0]);
+        for request in &requests[1..] {
+            let other = self.remembered(guard, request);
             if other.kind != judged.kind {
                 judged.kind = GuardKind::Unknown;
             }
@@ -68,14 +69,40 @@ impl<'g> Judge<'g> {
         if decides && guard.name.ends_with(CONDITIONAL) {
             judged.kind = GuardKind::Unknown;
         }
-        if !reads_endpoint {
-            self.settled.insert(guard.clone(), judged.clone());
+        judged
+    }
+
+    fn remembered(&mut self, guard: &Guard, request: &Request<'g>) -> Judged<'g> {
+        let key = self.without_place(guard);
+        let mut earlier = self.settled.get(&key).into_iter().flatten();
+        if let Some((_, judged)) = earlier.find(|(asked, _)| asked.holds_for(request)) {
+            return judged.clone();
+        }
+        self.stranger.asked = Asked::default();
+        let judged = self.for_request(guard, request);
+        let outcomes = self.settled.entry(key).or_default();
+        if outcomes.len() < MAX_OUTCOMES {
+            outcomes.push((std::mem::take(&mut self.stranger.asked), judged.clone()));
         }
         judged
     }
 
-    /// Also tells whether the guard may do something else for another request.
-    fn for_request(&mut self, guard: &Guard, request: &Request<'g>) -> (Judged<'g>, bool) {
+    /// What is the same for each place of one file where a guard such as `auth()` is written.
+    fn without_place(&self, guard: &Guard) -> Guard {
+        let expression = guard.expression.and_then(|key| self.stranger.site(key));
+        let is_wrapper = matches!(guard.runs, GuardCode::Wrapper(_));
+        let Some(site) = expression.filter(|site| !is_wrapper && is_same_in_file(*site)) else {
+            return guard.clone();
+        };
+        Guard {
+            anchor: Anchor::line(&site.unit.path, 1),
+            code: Some(site.node.text().to_owned()),
+            expression: None,
+            ..guard.clone()
+        }
+    }
+
+    fn for_request(&mut self, guard: &Guard, request: &Request<'g>) -> Judged<'g> {
         let site = self.site_of(guard);
         let mut own = None;
         match (&guard.runs, site) {
@@ -84,17 +111,17 @@ impl<'g> Judge<'g> {
                     kind: *kind,
                     requires: requires.clone(),
                 };
-                return (ruling.into(), false);
+                return ruling.into();
             }
             _ if vocabulary::is_against_forgery(&guard.name) => {
-                return (Ruling::of(GuardKind::Middleware).into(), false);
+                return Ruling::of(GuardKind::Middleware).into();
             }
             (GuardCode::Library(written), Some(site)) => {
                 if let Some(ruling) = self.named_in_string(written, site) {
-                    return (ruling.into(), false);
+                    return ruling.into();
                 }
                 let Some(runs) = self.stranger.dotted_guard(site, written) else {
-                    return (by_name(guard).into(), false);
+                    return by_name(guard).into();
                 };
                 own = Some(Guard {
                     runs,
@@ -107,11 +134,8 @@ impl<'g> Judge<'g> {
             .stranger
             .meet_guard(own.as_ref().unwrap_or(guard), request)
         {
-            Some((fate, observed)) => {
-                let reads_endpoint = observed.reads_endpoint;
-                (judged(guard, fate, observed), reads_endpoint)
-            }
-            None => (by_name(guard).into(), false),
+            Some((fate, observed)) => judged(guard, fate, observed),
+            None => by_name(guard).into(),
         }
     }
 
@@ -138,6 +162,18 @@ impl<'g> Judge<'g> {
         }
         Some(ruling)
     }
+}
+
+/// Whether a call would mean the same anywhere in its file, since it has no local names.
+fn is_same_in_file(call: Site) -> bool {
+    let is_local = |node: Node| {
+        let bound = call.unit.body.scopes.get(node.id());
+        matches!(node.kind(), Kind::This | Kind::Super)
+            || bound.is_some_and(|bound| node.at(bound.scope).kind() != Kind::File)
+    };
+    call.node.kind() == Kind::Call
+        && !call.unit.family.has_implicit_receiver()
+        && !call.node.walk().any(is_local)
 }
 
 /// A guard whose code is not known is harmless, unless it is named for access.

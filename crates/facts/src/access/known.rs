@@ -86,10 +86,15 @@ impl<'g> Known<'g> {
 
     /// Whether any pack for `family` has `name` in one of its lists.
     pub fn lists(&self, family: Family, list: fn(&AccessRules) -> &Names, name: &str) -> bool {
-        let mut frameworks = self.frameworks.iter();
-        frameworks.any(|framework| {
-            framework.speaks(Some(family)) && list(&framework.pack.access).has(name)
-        })
+        // Most patterns differ in their last part, which is far cheaper to compare.
+        let last = Names::last(name);
+        let may_fit = |pattern: &str| pattern.ends_with('*') || pattern.ends_with(last);
+        let speaking = self
+            .frameworks
+            .iter()
+            .filter(|framework| framework.speaks(Some(family)));
+        let mut patterns = speaking.flat_map(|framework| list(&framework.pack.access).iter());
+        patterns.any(|pattern| may_fit(pattern) && Names::fits(pattern, name))
     }
 
     /// The names in one list of all the packs for `family`.

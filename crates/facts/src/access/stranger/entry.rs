@@ -8,7 +8,7 @@ use coderec_syntax::{Node, NodeId, Role};
 use super::calls::has_body;
 use super::classes::ENTRY_METHODS;
 use super::value::{Entry, Function, Value};
-use super::{Exit, Flow, Observed, Request, Stranger};
+use super::{Asked, Exit, Flow, Observed, Request, Stranger};
 use crate::access::fate::{Duty, Fate, Refusal};
 use crate::access::vocabulary::{self, Denial};
 use crate::access::{is_function, known};
@@ -33,6 +33,7 @@ impl<'g> Stranger<'g> {
             _ => expression,
         }?;
         let start = |this: &mut Self| this.start_guard(guard, site);
+        self.asked = Asked::default();
         self.is_plain = true;
         let (mut fate, mut observed) = self.explore(request, Duty::Guard, site, &start);
         self.is_plain = false;
@@ -63,6 +64,7 @@ impl<'g> Stranger<'g> {
         handler: Site<'g>,
         request: &Request<'g>,
     ) -> (Fate<'g>, Observed<'g>) {
+        self.asked = Asked::default();
         self.explore(request, Duty::Handler, handler, &|this| {
             let result = this.invoke(&Function::at(handler), None)?;
             let result = this.force(result)?;

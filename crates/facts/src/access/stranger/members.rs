@@ -5,6 +5,7 @@ use coderec_semantic::{Resolution, Symbol, Target};
 use coderec_syntax::{DeclKind, Kind, Node, Role, Space};
 
 use super::expressions::negate;
+use super::paths::{Comparison, Fit};
 use super::value::{Entry, Function, Value, source_of};
 use super::{Flow, Slot, Stranger};
 use crate::access::fate::{Duty, Source};
@@ -118,11 +119,8 @@ impl<'g> Stranger<'g> {
             "accept",
             "useragent",
         ];
-        let is_in_path = self
-            .request
-            .path
-            .as_ref()
-            .is_some_and(|path| path.contains(&format!("{{{name}}}")));
+        let is_in_path =
+            self.path_fit(format!("{{{name}}}").into(), Comparison::Part) == Some(Fit::Yes);
         let lacks =
             self.is_plain && !is_in_path && !ALWAYS.contains(&vocabulary::bare(name).as_str());
         self.observed.reads_extras |= lacks;

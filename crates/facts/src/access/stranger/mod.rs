@@ -23,6 +23,7 @@ mod names;
 mod parameters;
 mod paths;
 mod patterns;
+mod questions;
 mod rights;
 mod statements;
 mod value;
@@ -36,6 +37,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::lookups::Lookups;
 pub(super) use self::paths::Lookup;
+pub(super) use self::questions::Asked;
 use self::value::Value;
 use super::fate::{self, Duty, Fate, Refusal, Source};
 use super::is_function;
@@ -178,6 +180,8 @@ pub(super) struct Stranger<'g> {
     duty: Duty,
     /// Whether the request has no header and no input but those that every request has.
     is_plain: bool,
+    /// What has been asked about the endpoint since the last guard or handler was met.
+    pub asked: Asked,
     observed: Observed<'g>,
     fuel: u32,
     run: Run<'g>,
@@ -201,6 +205,7 @@ impl<'g> Stranger<'g> {
             request: Request::default(),
             duty: Duty::Guard,
             is_plain: false,
+            asked: Asked::default(),
             observed: Observed::default(),
             fuel: 0,
             run: Run::default(),

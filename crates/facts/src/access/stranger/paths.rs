@@ -5,6 +5,7 @@ use std::rc::Rc;
 use coderec_semantic::value::Site;
 
 use super::expressions::combine;
+use super::questions::Question;
 use super::value::{Entry, ListEntry, Value};
 use super::{Exit, Flow, Stranger};
 
@@ -28,7 +29,38 @@ pub(in crate::access) struct Lookup<'g> {
     pub is_sure: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fit {
+    Yes,
+    /// A router that is mounted may see the path without its prefix, and then it fits.
+    Maybe,
+    No,
+}
+
 impl Comparison {
+    pub fn fit(self, path: &str, text: &str) -> Fit {
+        let fits = match self {
+            Self::Equal => path == text,
+            Self::Prefix => path.starts_with(text),
+            Self::Suffix => path.ends_with(text),
+            Self::Part => path.contains(text),
+        };
+        let may_fit = match self {
+            Self::Equal => path
+                .trim_end_matches('/')
+                .ends_with(text.trim_end_matches('/')),
+            Self::Prefix => path.contains(text),
+            Self::Suffix | Self::Part => false,
+        };
+        if fits {
+            Fit::Yes
+        } else if may_fit && text.len() > 1 {
+            Fit::Maybe
+        } else {
+            Fit::No
+        }
+    }
+
     /// The comparison that a method of texts makes.
     pub fn of(method: &str) -> Option<Self> {
         Some(match crate::access::vocabulary::bare(method).as_str() {
@@ -51,6 +83,7 @@ impl<'g> Stranger<'g> {
 
     pub(super) fn method(&mut self) -> Value<'g> {
         self.observed.reads_endpoint = true;
+        self.note_question(Question::Method);
         self.request
             .method
             .clone()
@@ -71,10 +104,10 @@ impl<'g> Stranger<'g> {
             Value::Text(pattern, _) => {
                 let start = pattern.strip_suffix("(.*)");
                 let plain = start.unwrap_or(pattern);
-                let path = self.request.path.as_deref();
-                match path.filter(|_| !plain.contains(['(', ':', '*'])) {
-                    Some(path) if start.is_some() => Ok(Value::Bool(path.starts_with(plain))),
-                    Some(path) => Ok(Value::Bool(path == plain)),
+                let comparison = start.map_or(Comparison::Equal, |_| Comparison::Prefix);
+                let fit = self.path_fit(plain.into(), comparison);
+                match fit.filter(|_| !plain.contains(['(', ':', '*'])) {
+                    Some(fit) => Ok(Value::Bool(fit == Fit::Yes)),
                     None => Err(Exit::Unsure(site)),
                 }
             }
@@ -95,37 +128,21 @@ impl<'g> Stranger<'g> {
             }
             _ => return Value::UNKNOWN,
         };
-        let Some(path) = self.request.path.clone() else {
+        let Some(fit) = self.path_fit(text.clone(), comparison) else {
             return Value::UNKNOWN;
         };
-        let fits = match comparison {
-            Comparison::Equal => path == *text,
-            Comparison::Prefix => path.starts_with(&**text),
-            Comparison::Suffix => path.ends_with(&**text),
-            Comparison::Part => path.contains(&**text),
-        };
-        // A router that is mounted may see the path without its prefix.
-        let may_fit = text.len() > 1
-            && match comparison {
-                Comparison::Equal => path
-                    .trim_end_matches('/')
-                    .ends_with(text.trim_end_matches('/')),
-                Comparison::Prefix => path.contains(&**text),
-                Comparison::Suffix | Comparison::Part => false,
-            };
         if let Some(listed) = listed {
             self.observed.lookups.push(Lookup {
                 listed: **listed,
                 text: text.clone(),
                 is_exact: comparison == Comparison::Equal,
-                fits: fits || may_fit,
-                is_sure: fits,
+                fits: fit != Fit::No,
+                is_sure: fit == Fit::Yes,
             });
         }
-        if may_fit && !fits {
-            Value::UNKNOWN
-        } else {
-            Value::Bool(fits)
+        match fit {
+            Fit::Maybe => Value::UNKNOWN,
+            _ => Value::Bool(fit == Fit::Yes),
         }
     }
 

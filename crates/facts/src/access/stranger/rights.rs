@@ -11,6 +11,7 @@ impl<'g> Stranger<'g> {
     /// What a decorator of the handler, or else of its class, has stored under the first of `keys`.
     pub(super) fn metadata(&mut self, keys: &[Entry<'g>]) -> Flow<'g> {
         self.observed.reads_endpoint = true;
+        self.note_question(super::questions::Question::Handler);
         let (Some(key), Some(handler)) = (keys.first(), self.request.handler) else {
             return Ok(Value::UNKNOWN);
         };
