@@ -123,7 +123,8 @@ pub(crate) fn of_product(snapshot: &Snapshot) -> Vec<Unread> {
             let file = &snapshot.files[file as usize];
             file.kind == FileKind::Source && !file.is_sample
         });
-        if is_product && unread.iter().all(|known| known.file != gap.file) {
+        let is_program = Language::of(&gap.file).is_none_or(|language| language.is_program);
+        if is_product && is_program && unread.iter().all(|known| known.file != gap.file) {
             unread.push(Unread {
                 file: gap.file.clone(),
                 cause: gap.cause.clone(),

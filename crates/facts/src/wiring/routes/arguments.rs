@@ -36,7 +36,14 @@ pub(super) fn methods(step: &Step, call: &Invocation) -> Vec<String> {
     // Methods that are given, but computed, may be any.
     if !call.first(&step.methods).is_empty() {
         let picked = call.all(&step.methods).into_iter();
-        let method = |item: &Item| paths::method_in(item.val.known().or(item.val.name())?);
+        let method = |item: &Item| {
+            // In the attribute of a macro, `post` is a word and no name of anything.
+            let word = (!step.annotation.is_empty()).then(|| item.site.node.text());
+            let resolved = item.val.known().or(item.val.name());
+            resolved
+                .and_then(paths::method_in)
+                .or_else(|| paths::method_in(word?))
+        };
         return picked.filter_map(method).collect();
     }
     match step.method.as_deref() {

@@ -3,7 +3,7 @@
 use coderec_packs::{Pick, Router, Selector, Step};
 use coderec_semantic::value::{Invocation, Item, PartialText, UNKNOWN};
 use coderec_source::redact;
-use coderec_syntax::Kind;
+use coderec_syntax::{Kind, Role};
 
 use super::arguments::{self, methods, words, written_paths};
 use super::builder::RouteBuilder;
@@ -232,4 +232,29 @@ fn conditions(step: &Step, call: &Invocation) -> Vec<String> {
     picked
         .map(|item| format!("for {}", item.site.brief(MAX_NAME)))
         .collect()
+}
+
+/// Whether `call` puts a router below a prefix only if that is set, as in
+/// `if prefix != "" { app = nest(prefix, app) }`. As with any setting, there is then none by default.
+pub(super) fn is_optional_prefix(call: &Invocation, path: &Selector) -> bool {
+    let Some(written) = call
+        .one(path)
+        .map(Item::as_text)
+        .filter(|text| !text.is_known())
+    else {
+        return false;
+    };
+    let around = call.site.path_from_root();
+    let innermost = |kind: Kind| around.iter().rfind(|outer| outer.node.kind() == kind);
+    let target = innermost(Kind::Assign).and_then(|assignment| assignment.node.get(Role::Target));
+    let test = innermost(Kind::If).and_then(|branch| branch.node.get(Role::Cond));
+    let (Some(target), Some(test)) = (target, test) else {
+        return false;
+    };
+    let mut tested = test.walk().filter(|node| node.kind() == Kind::Name);
+    call.site
+        .node
+        .all(Role::Arg)
+        .any(|argument| argument.text() == target.text())
+        && tested.any(|name| written.text.contains(name.text()))
 }

@@ -193,6 +193,14 @@ impl<'g> RouteBuilder<'_, 'g> {
             self.add_branch(kind, call.site, (!step.detached).then_some(parent))
         };
         self.describe(branch, step, call);
+        if mounts && super::describe::is_optional_prefix(call, &step.path) {
+            // What is mounted is served whether or not the test holds.
+            self.branch(branch).paths.clear();
+            let test = self.branch(branch).conditions.pop();
+            self.branch(parent)
+                .conditions
+                .retain(|condition| Some(condition) != test.as_ref());
+        }
         let handlers = handler.map(Item::each).unwrap_or_default();
         if step.falls_through && handlers.last().is_some_and(arguments::may_hand_on) {
             let mut guards = guards_of(step, call);
