@@ -240,4 +240,9 @@ pub struct PolicyAnnotation {
     pub on_callees: bool,
     /// It is only known to count if some code of the program fits this.
     pub enabled_by: Option<Pattern>,
+    /// If it is given, `enabled_by` is only needed with a dependency whose name starts with one of
+    /// these.
+    pub off_with: Vec<String>,
+    /// Whether a parameter that takes an optional caller makes it optional too.
+    pub follows_parameter: bool,
 }

@@ -222,6 +222,15 @@ pub struct Router {
     /// The calls that serve a handler, and the fields of a library's server that hold one.
     pub servers: Names,
     pub server_fields: Vec<String>,
+    /// The library's own router, and the functions that add routes to it.
+    pub default_router: Option<(Names, Names)>,
+    /// Fields of an application that are assigned the middleware around all of its routes.
+    pub middleware_fields: Vec<String>,
+    /// The option or the field with a class that guards a router's own routes, and not those of the
+    /// routers that it mounts.
+    pub route_class: Option<String>,
+    /// Methods of a layer, or of a builder of layers, that put it around a finished router.
+    pub wrapped_by: Vec<String>,
     /// Calls that put a handler behind all that their receiver was made of.
     pub chains: Names,
     /// A generated file that declares one of these types registers routes, and hands each request on

@@ -39,4 +39,6 @@ pub struct Exclusion {
     pub paths: Selector,
     /// The option with which a handler opts out, and the argument that gives it another name.
     pub option: (String, Selector),
+    /// The table in which a router or a controller has that option for all below it.
+    pub table: Option<String>,
 }

@@ -86,6 +86,7 @@ fn requests<'g>(facts: Facts<'g>, route: &Route) -> Vec<Request<'g>> {
         method: Some((*method).into()),
         path: path.map(Into::into),
         handler,
+        controller: route.controller,
     };
     methods.iter().map(request).collect()
 }

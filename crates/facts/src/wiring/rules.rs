@@ -30,6 +30,8 @@ pub(crate) enum Rule<'g> {
     /// With whether it is an application.
     RouterType(RouterKind<'g>, bool),
     Ambient(RouterKind<'g>),
+    /// A library's own router.
+    DefaultRouter,
     Annotation(RouterKind<'g>, &'g Step),
     Controller(RouterKind<'g>),
     Rewriter(RouterKind<'g>),
@@ -150,6 +152,9 @@ impl<'g> Rules<'g> {
             add(&router.types, Rule::RouterType(kind, false));
             add(&router.root_types, Rule::RouterType(kind, true));
             add(&router.ambient, Rule::Ambient(kind));
+            if let Some((names, _)) = &router.default_router {
+                add(names, Rule::DefaultRouter);
+            }
             add(&router.controllers, Rule::Controller(kind));
             add(&router.rewriters, Rule::Rewriter(kind));
             for names in router.api_calls() {

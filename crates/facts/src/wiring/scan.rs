@@ -281,7 +281,7 @@ impl<'e, 'g> Scanner<'e, 'g> {
             }
             Access::Name(external) => {
                 let mut named = rules.at(site.unit.family, &external.name);
-                if named.any(|rule| matches!(rule, Rule::Ambient(_))) {
+                if named.any(|rule| matches!(rule, Rule::Ambient(_) | Rule::DefaultRouter)) {
                     self.found().routing.push(site.line());
                 }
             }

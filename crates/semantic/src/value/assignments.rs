@@ -107,6 +107,10 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
                             self.constants.insert(field, val);
                         }
                     }
+                    (Val::Router(_, router), _) => {
+                        let item = Item::new(val, at.site(target));
+                        H::observe(self, Event::RouterField(router, name, &item));
+                    }
                     _ => H::observe(self, Event::Field(name, &Item::new(val, at.site(target)))),
                 }
             }

@@ -57,6 +57,8 @@ pub enum Event<'a, 'g> {
     Unfollowed(&'a Invocation<'g>),
     /// A field of a value from a library is given a value, in a literal or by an assignment.
     Field(&'a str, &'a Item<'g>),
+    /// A field of this router is assigned. The site of the item is the target.
+    RouterField(usize, &'a str, &'a Item<'g>),
     /// A literal of a struct is made. Its entries are the arguments.
     Record(&'a Invocation<'g>),
     /// The setting of this name falls back on a value where it is unset.

@@ -59,6 +59,8 @@ pub(super) struct Request<'g> {
     /// The path, or the full name of the procedure. There is none if a part of it is computed.
     pub path: Option<Rc<str>>,
     pub handler: Option<Site<'g>>,
+    /// The class whose route it is for, which may have inherited the handler.
+    pub controller: Option<coderec_semantic::Symbol>,
 }
 
 /// All that the runs of one guard or handler showed.

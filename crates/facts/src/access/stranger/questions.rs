@@ -3,6 +3,7 @@
 
 use std::rc::Rc;
 
+use coderec_semantic::Symbol;
 use coderec_semantic::value::FunctionId;
 
 use super::paths::{Comparison, Fit};
@@ -18,7 +19,8 @@ pub(super) enum Question {
 #[derive(Clone, PartialEq)]
 enum Answer {
     Method(Option<Rc<str>>),
-    Handler(Option<FunctionId>),
+    /// With its controller, since several may inherit one handler.
+    Handler(Option<FunctionId>, Option<Symbol>),
     Path(Option<Fit>),
 }
 
@@ -30,7 +32,10 @@ impl Question {
     fn answer(&self, request: &Request) -> Answer {
         match self {
             Self::Method => Answer::Method(request.method.clone()),
-            Self::Handler => Answer::Handler(request.handler.map(|handler| handler.key())),
+            Self::Handler => Answer::Handler(
+                request.handler.map(|handler| handler.key()),
+                request.controller,
+            ),
             Self::Path(text, comparison) => {
                 Answer::Path(request.path.as_ref().map(|path| comparison.fit(path, text)))
             }

@@ -8,17 +8,24 @@ use super::{Flow, Stranger};
 use crate::access::{known, vocabulary};
 
 impl<'g> Stranger<'g> {
-    /// What a decorator of the handler, or else of its class, has stored under the first of `keys`.
+    /// What a decorator of the handler, or else of its controller or a base of that, has stored under
+    /// the first of `keys`.
     pub(super) fn metadata(&mut self, keys: &[Entry<'g>]) -> Flow<'g> {
         self.observed.reads_endpoint = true;
         self.note_question(super::questions::Question::Handler);
         let (Some(key), Some(handler)) = (keys.first(), self.request.handler) else {
             return Ok(Value::UNKNOWN);
         };
-        let class = self
-            .class_around(handler)
-            .and_then(|class| self.constants.program.site(class));
-        for owner in [Some(handler), class].into_iter().flatten() {
+        let mut owners = vec![handler];
+        if let Some(class) = self
+            .request
+            .controller
+            .or_else(|| self.class_around(handler))
+        {
+            let lineage = self.constants.own_lineage(class).into_iter();
+            owners.extend(lineage.filter_map(|own| self.constants.program.site(own)));
+        }
+        for owner in owners {
             for decorator in owner
                 .node
                 .all(Role::Decorator)

@@ -90,6 +90,7 @@ impl<'g> Host<'g> for Routing<'g> {
             .or_else(|| builder.script_call(call))
             .or_else(|| builder.route_call(call))
             .or_else(|| builder.wrapping_call(call, at))
+            .or_else(|| builder.layering_call(call))
             .or_else(|| builder.computed_call(call, at))
             .or_else(|| builder.registry_call(call))
     }
@@ -132,6 +133,10 @@ impl<'g> Host<'g> for Routing<'g> {
                 builder.host.inner_functions.push(function.clone());
             }
             Event::Field(name, item) => builder.note_server_field(name, item),
+            Event::RouterField(router, name, item) => {
+                builder.note_server_field(name, item);
+                builder.note_router_field(router, name, item);
+            }
             Event::OwnCall(function, call) => builder.run_implementations(function, call),
             Event::Enter(function) => builder.note_run(function),
             Event::Unfollowed(call) => builder.run_callbacks(call),

@@ -59,6 +59,7 @@ impl<'g> RouteBuilder<'_, 'g> {
         describe_options(branch, step, call);
         describe_resource(branch, step, call);
         self.note_options(id, step, call);
+        self.add_chosen_guards(id, step, call);
         self.link_branch(id, step, call);
         if !self.add_responders(id, step, call) {
             self.attach_handler(id, step, call);

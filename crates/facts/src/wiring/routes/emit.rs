@@ -117,6 +117,7 @@ impl<'g> RouteBuilder<'_, 'g> {
                 .setting
                 .as_deref()
                 .map(|name| redact::clean(name).into_owned()),
+            controller: branch.controller,
             branch: inherited.branches.last().copied(),
             ..Route::new(full, declared, &branch.kind.framework.pack.name)
         };

@@ -317,7 +317,7 @@ impl<'g> RouteBuilder<'_, 'g> {
     }
 
     /// The declaration of the variable or the alias that is named at `alias`.
-    fn alias_declaration(&mut self, alias: Site<'g>) -> Option<Site<'g>> {
+    pub fn alias_declaration(&mut self, alias: Site<'g>) -> Option<Site<'g>> {
         let mut names = alias.node.path()?.into_iter();
         let mut found = self.look_up_name(alias, names.next()?, Space::Value);
         for name in names {

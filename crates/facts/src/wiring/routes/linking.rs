@@ -328,6 +328,11 @@ impl<'g> RouteBuilder<'_, 'g> {
         if let Some(table) = providers.and_then(|field| self.class_field(class, field, &[])) {
             self.host.options.providers.insert(id, table);
         }
+        let exclusion = kind.router.exclusion.as_ref();
+        let field = exclusion.and_then(|exclusion| exclusion.table.as_ref());
+        if let Some(table) = field.and_then(|field| self.class_field(class, field, &[])) {
+            self.host.options.opt_outs.insert(id, table);
+        }
         Some(id)
     }
 

@@ -5,6 +5,7 @@ mod apis;
 mod applications;
 mod arguments;
 mod aspnet;
+mod assigned;
 mod blocks;
 mod bodies;
 mod builder;
@@ -15,6 +16,7 @@ mod closing;
 mod composed;
 mod computed_calls;
 mod declared;
+mod default_router;
 mod describe;
 mod dialects;
 mod discovery;
@@ -35,6 +37,7 @@ mod jax_rs;
 mod linking;
 mod middleware;
 mod mounts;
+mod named_policies;
 mod names;
 mod openapi;
 mod options;
@@ -125,6 +128,9 @@ pub struct Route {
     /// The declaration that is the handler, or that holds it.
     #[serde(skip)]
     pub symbol: Option<Symbol>,
+    /// The class whose route it is, which may have inherited the handler.
+    #[serde(skip)]
+    pub controller: Option<Symbol>,
     /// The handler, if it is a function with no name of its own.
     #[serde(skip)]
     pub closure: Option<Closure>,
@@ -180,6 +186,7 @@ impl Route {
             procedure: None,
             is_page: false,
             symbol: None,
+            controller: None,
             closure: None,
             is_library: false,
             branch: None,
@@ -220,6 +227,7 @@ pub(crate) fn find(world: &World, scans: &Scans) -> Routes {
     builder.run_with_registries(scans);
     builder.read_apis();
     builder.complete_script_routers();
+    builder.fill_default_routers();
     let mut all = builder.flatten();
     builder.complete_script_routes(&mut all);
     all.extend(builder.file_routes());
@@ -228,6 +236,8 @@ pub(crate) fn find(world: &World, scans: &Scans) -> Routes {
     builder.serve_apis(&mut all);
     builder.apply_prefixes(&mut all);
     builder.apply_policies(&mut all);
+    builder.doubt_lenient_policies(&mut all);
+    builder.apply_rest_filters(&mut all);
     merge_optional_prefixes(&mut all);
     let unmounted = PartialText::hole(UNMOUNTED).text;
     drop_where_better_known(&mut all, Route::is_computed);

@@ -33,6 +33,10 @@ pub(super) struct Options<'g> {
     authenticators: FxHashMap<usize, (Vec<Guard>, bool)>,
     /// The table of each branch that has one.
     pub providers: FxHashMap<usize, Val<'g>>,
+    /// The table of each branch in which it may opt out of a guard.
+    pub opt_outs: FxHashMap<usize, Val<'g>>,
+    /// The classes of each router's own routes, with the position of the first that they are for.
+    pub route_classes: FxHashMap<usize, Vec<(usize, Guard)>>,
     /// By the expression of the guard.
     excluded: FxHashMap<FunctionId, Excluded>,
     /// The default of each policy, by its setting.
@@ -55,7 +59,17 @@ impl<'g> RouteBuilder<'_, 'g> {
         if let Some(table) = router.providers.as_ref().and_then(|name| call.named(name)) {
             self.host.options.providers.insert(id, table.val.clone());
         }
-        if router.exclusion.is_some() {
+        if let Some(class) = router
+            .route_class
+            .as_ref()
+            .and_then(|name| call.named(name))
+        {
+            self.note_route_class(id, class);
+        }
+        if let Some(exclusion) = &router.exclusion {
+            if let Some(table) = exclusion.table.as_ref().and_then(|name| call.named(name)) {
+                self.host.options.opt_outs.insert(id, table.val.clone());
+            }
             for item in call.all(&step.guards) {
                 self.note_exclusion(router, item);
             }
@@ -231,11 +245,19 @@ impl<'g> RouteBuilder<'_, 'g> {
     }
 
     /// Takes away the guards that pass a route by.
-    pub fn apply_exclusions(&mut self, router: &Router, handler: Site<'g>, route: &mut Route) {
+    pub fn apply_exclusions(
+        &mut self,
+        router: &Router,
+        handler: Site<'g>,
+        inherited: &Inherited<'g>,
+        route: &mut Route,
+    ) {
         if router.exclusion.is_none() {
             return;
         }
-        let mut options: Vec<Item> = Vec::new();
+        let tables = inherited.branches.iter();
+        let tables = tables.filter_map(|id| self.host.options.opt_outs.get(id));
+        let mut options: Vec<Item> = tables.flat_map(Val::entries).cloned().collect();
         for (_, call) in self.decorators(handler) {
             for arg in call.args.iter() {
                 options.push(arg.clone());
@@ -247,13 +269,14 @@ impl<'g> RouteBuilder<'_, 'g> {
             let Some(excluded) = guard.expression.and_then(|key| all_excluded.get(&key)) else {
                 return true;
             };
-            let mut opted = options
+            let nearest = options
                 .iter()
-                .filter(|option| option.has_key(&excluded.option));
-            if opted.any(|option| option.val.as_bool() == Some(true)) {
+                .rfind(|option| option.has_key(&excluded.option));
+            let opts_out = nearest.map_or(Some(false), |option| option.val.as_bool());
+            if opts_out == Some(true) {
                 return false;
             }
-            let Some(paths) = &excluded.paths else {
+            let (Some(paths), Some(_)) = (&excluded.paths, opts_out) else {
                 *guard = unreadable(&guard.name, guard.anchor.clone());
                 return true;
             };

@@ -181,6 +181,8 @@ pub(super) struct Routing<'g> {
     /// The branch of each function that an annotation makes a route.
     pub annotated: FxHashMap<FunctionId, Option<usize>>,
     pub templates: Vec<PathTemplate>,
+    /// The branches that stand for a library's own router, where that is served.
+    pub default_routers: Vec<usize>,
     /// The classes that are reached from the module of each application.
     pub modules: FxHashMap<Symbol, FxHashSet<Symbol>>,
     /// The routes that turned out to be guards of others.
@@ -209,6 +211,7 @@ impl<'g> Routing<'g> {
             reached: FxHashSet::default(),
             annotated: FxHashMap::default(),
             templates: Vec::new(),
+            default_routers: Vec::new(),
             modules: FxHashMap::default(),
             guarding: FxHashSet::default(),
             rewrites: Vec::new(),

@@ -51,9 +51,10 @@ impl<'g> RouteBuilder<'_, 'g> {
     ) {
         let router = branch.kind.router;
         self.apply_authenticators(inherited, route);
+        self.apply_route_class(inherited, route);
         let view = match handler {
             Handler::Function(function) => {
-                self.apply_exclusions(router, *function, route);
+                self.apply_exclusions(router, *function, inherited, route);
                 self.apply_class_dependencies(router, *function, route);
                 self.apply_providers(router, *function, inherited, route);
                 let extractors = self.extractors(router, *function);

@@ -106,6 +106,21 @@ impl<'g> RouteBuilder<'_, 'g> {
         Some(self.wrap(inner, guards, call.site))
     }
 
+    /// The router that `call` gives, if it is `layer.layer(router)` or the end of a builder of layers.
+    pub fn layering_call(&mut self, call: &Invocation<'g>) -> Option<Val<'g>> {
+        let ([inner], Some(layer)) = (&call.args[..], &call.receiver) else {
+            return None;
+        };
+        let (kind, inner) = inner.val.as_router()?;
+        let mut methods = kind.router.wrapped_by.iter();
+        if !methods.any(|method| method == call.method) || layer.val.as_router().is_some() {
+            return None;
+        }
+        let layers = with_layers(kind.router, call.with_args([layer.clone()]));
+        let guards = layers.args.iter().flat_map(Item::each).map(guard).collect();
+        Some(self.wrap(inner, guards, call.site))
+    }
+
     /// Whether `callee` is middleware around the argument at `position`.
     fn is_middleware(&mut self, callee: &Val<'g>, call: &Invocation<'g>, position: usize) -> bool {
         match callee {
@@ -258,6 +273,7 @@ impl<'g> RouteBuilder<'_, 'g> {
 
     /// Takes all that is around a router in `handler` for middleware, since it is served.
     fn serve(&mut self, kind: RouterKind<'g>, handler: &Item<'g>) {
+        let handler = &self.with_default_router(kind, handler, MAX_WRAPPERS);
         let mut routers = self.routers_in(kind, handler, MAX_WRAPPERS);
         if routers.is_empty() {
             routers = self.routers_behind(kind, handler, MAX_WRAPPERS);
@@ -296,6 +312,7 @@ impl<'g> RouteBuilder<'_, 'g> {
                 let served = members.filter(|node| node.name() == Some(SERVE));
                 for receiver in served.filter_map(|member| member.get(Role::Receiver)) {
                     let inner = self.item(receiver, at);
+                    let inner = self.with_default_router(kind, &inner, depth);
                     routers.extend(self.routers_in(kind, &inner, depth));
                 }
                 vec![guard(handler)]

@@ -9,9 +9,10 @@ use coderec_syntax::{DeclKind, Family, Kind, Node, Role};
 
 use super::Callable;
 use crate::wiring::routes::builder::RouteBuilder;
+use crate::wiring::routes::closing::stated;
 use crate::wiring::routes::guards::{guard, named};
 use crate::wiring::routes::tree::Handler;
-use crate::wiring::routes::{Guard, GuardCode, paths};
+use crate::wiring::routes::{Guard, GuardCode, Route, paths};
 
 /// The methods that each constant of `WP_REST_Server` stands for.
 const METHOD_CONSTANTS: [(&str, &str); 5] = [
@@ -21,6 +22,9 @@ const METHOD_CONSTANTS: [(&str, &str); 5] = [
     ("DELETABLE", "DELETE"),
     ("ALLMETHODS", "GET,POST,PUT,PATCH,DELETE"),
 ];
+
+/// The filter by which any plugin may refuse a request before its route is looked up.
+const AUTHENTICATION_FILTER: &str = "rest_authentication_errors";
 
 fn methods(endpoint: &Val) -> Vec<String> {
     let Some(given) = endpoint.entry("methods") else {
@@ -104,6 +108,40 @@ impl<'g> RouteBuilder<'_, 'g> {
             };
             branch.guards.extend(check);
             branch.handler = Some(handler);
+        }
+    }
+
+    /// Puts each callback of the authentication filter on all routes. Its kind is unknown, since it
+    /// may tell routes apart by globals, or refuse only wrong credentials.
+    pub(in crate::wiring::routes) fn apply_rest_filters(&mut self, routes: &mut [Route]) {
+        let mut kinds = self.world.rules.routers.iter();
+        let Some(kind) = kinds.find(|kind| kind.router.dialect == Some(Dialect::WordPress)) else {
+            return;
+        };
+        let units = self.host.programs.units(kind.framework);
+        for unit in units.filter(|unit| unit.body.text().contains(AUTHENTICATION_FILTER)) {
+            for call in unit.body.root().walk() {
+                let callee = call.get(Role::Callee).map_or("", Node::text);
+                let filter = call
+                    .get(Role::Arg)
+                    .filter(|_| callee.ends_with("add_filter"));
+                if filter.and_then(|name| unit.string(name)).as_deref()
+                    != Some(AUTHENTICATION_FILTER)
+                {
+                    continue;
+                }
+                let guard = stated(
+                    GuardKind::Unknown,
+                    AUTHENTICATION_FILTER,
+                    unit.site(call.id()),
+                );
+                for route in routes.iter_mut() {
+                    if route.framework == kind.framework.pack.name {
+                        // It comes last, since no `permission_callback` lifts it.
+                        route.guards.push(guard.clone());
+                    }
+                }
+            }
         }
     }
 

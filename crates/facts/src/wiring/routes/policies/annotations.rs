@@ -26,7 +26,20 @@ impl<'g> RouteBuilder<'_, 'g> {
         let is_on = configured::switched_off(&programs, framework, rules, home).is_none();
         for entry in &rules.annotations {
             let mut is_enabled = None;
+            let dependencies = &self.world.graph.packages.dependencies;
+            let is_off_by_default = entry.off_with.is_empty()
+                || dependencies.iter().any(|dependency| {
+                    let mut starts = entry.off_with.iter();
+                    starts.any(|start| dependency.name.starts_with(start))
+                        && programs.runs_with(home, &dependency.declared.file)
+                });
             for &position in covered {
+                let optional = GuardCode::Stated(GuardKind::Optional, Vec::new());
+                let is_optional = entry.follows_parameter
+                    && routes[position]
+                        .guards
+                        .iter()
+                        .any(|own| own.runs == optional);
                 for guard in &mut routes[position].guards {
                     let annotation = guard
                         .expression
@@ -36,7 +49,7 @@ impl<'g> RouteBuilder<'_, 'g> {
                         continue;
                     };
                     let is_enabled = *is_enabled.get_or_insert_with(|| {
-                        let pattern = entry.enabled_by.as_ref();
+                        let pattern = entry.enabled_by.as_ref().filter(|_| is_off_by_default);
                         pattern.is_none_or(|pattern| self.is_enabled(policy, home, pattern))
                     });
                     let access = annotation.call.all(&entry.access).into_iter();
@@ -45,6 +58,7 @@ impl<'g> RouteBuilder<'_, 'g> {
                         expressions.push(annotation.call.method.to_owned());
                     }
                     guard.runs = match terms::judge(rules, &expressions, entry.roles) {
+                        _ if is_optional => optional.clone(),
                         // It opens nothing that a policy outside it has closed.
                         GuardCode::Stated(GuardKind::Exemption, _)
                             if !rules.yields || guard.name.ends_with(CONDITIONAL) =>

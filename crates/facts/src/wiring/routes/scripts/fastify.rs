@@ -1,19 +1,49 @@
 //! What plugins add to a Fastify instance, the guards that `@fastify/auth` puts together, and hooks
 //! that cannot be read.
 
-use coderec_packs::{Applies, GuardKind};
-use coderec_semantic::value::{Invocation, Val};
-use coderec_syntax::Node;
+use coderec_packs::{Applies, Dialect, GuardKind};
+use coderec_semantic::value::{Invocation, Item, Val};
+use coderec_syntax::{Kind, Node, Role};
 
 use super::super::builder::RouteBuilder;
-use super::super::guards::written;
-use super::super::paths;
+use super::super::guards::{guard, written};
+use super::super::{GuardCode, Route, paths};
 use super::{doubted, stated};
 
 /// The options of a route that run before its handler.
 const HOOKS: [&str; 4] = ["onRequest", "preParsing", "preValidation", "preHandler"];
 
 impl<'g> RouteBuilder<'_, 'g> {
+    /// Gives its code to each hook that was read before the `decorate` which adds it. Plugins are
+    /// not always followed in the order in which they run.
+    pub(super) fn resolve_late_decorations(&mut self, route: &mut Route) {
+        if self.kind_of(route).and_then(|kind| kind.router.dialect) != Some(Dialect::Fastify) {
+            return;
+        }
+        for hook in &mut route.guards {
+            let expression = hook
+                .expression
+                .filter(|_| hook.runs == GuardCode::Unresolved);
+            let Some(site) =
+                expression.and_then(|(file, node)| Some(self.world.unit(file)?.site(node)))
+            else {
+                continue;
+            };
+            let member = site.node.get(Role::Callee).unwrap_or(site.node);
+            let name = member.name().filter(|_| member.kind() == Kind::Member);
+            let Some(added) = name.and_then(|name| self.host.scripts.decorations.get(name)) else {
+                continue;
+            };
+            if site.node.kind() == Kind::Member {
+                let resolved = guard(&Item::new(added.clone(), site));
+                hook.runs = resolved.runs;
+                hook.expression = resolved.expression;
+            } else if added.as_function().is_some() {
+                *hook = doubted(hook.clone());
+            }
+        }
+    }
+
     pub(super) fn fastify_call(&mut self, id: usize, call: &Invocation<'g>) -> Option<Val<'g>> {
         let first = call.args.first()?;
         let second = call.args.get(1);

@@ -167,6 +167,7 @@ impl<'g> RouteBuilder<'_, 'g> {
     /// Takes from `routes` the guards that do not count for them, and adds the browser's pages.
     pub(in crate::wiring::routes) fn complete_script_routes(&mut self, routes: &mut Vec<Route>) {
         for route in routes.iter_mut() {
+            self.resolve_late_decorations(route);
             self.drop_repeated_guards(route);
             self.apply_limits(route);
             self.mark_route_readers(route);
