@@ -105,6 +105,12 @@ pub struct Pack {
     pub inert_decorators: Names,
 }
 
+impl Pack {
+    pub fn finds_endpoints(&self) -> bool {
+        !self.router.is_empty() || !self.file_route.is_empty() || !self.endpoints.is_empty()
+    }
+}
+
 /// An outside object whose members are the variables of one of the repository's files.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

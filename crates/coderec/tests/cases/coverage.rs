@@ -44,7 +44,8 @@ pub fn each_pack_is_missed(fixture: &Fixture) -> Result<(), Failed> {
             .frameworks
             .iter()
             .map(|framework| &framework.pack);
-        let routing = packs.filter(|pack| !pack.router.is_empty() || !pack.file_route.is_empty());
+        let routing = packs
+            .filter(|pack| pack.finds_endpoints() && !UNWITNESSED.contains(&pack.name.as_str()));
         let names: BTreeSet<String> = routing.map(|pack| pack.name.clone()).collect();
         (names, served(facts), missed(facts))
     });
@@ -80,6 +81,10 @@ pub fn each_pack_is_missed(fixture: &Fixture) -> Result<(), Failed> {
         Err(faults.join("\n").into())
     }
 }
+
+/// Every application of Rails or Laravel has these libraries and their base classes, whether or not it
+/// has a job or a channel, so nothing shows that one was missed.
+const UNWITNESSED: [&str; 3] = ["action-cable", "php-queues", "ruby-queues"];
 
 /// Either this share of the endpoints is found, or a gap is reported.
 const MIN_FOUND_PERCENT: usize = 90;

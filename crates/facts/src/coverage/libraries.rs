@@ -344,7 +344,7 @@ fn find_pack<'p>(
     if let Some(named) = library.and_then(|library| library.pack.as_ref()) {
         return packs.clone().find(|pack| pack.name == *named);
     }
-    let mut routing = packs.filter(|pack| !pack.router.is_empty() || !pack.file_route.is_empty());
+    let mut routing = packs.filter(|pack| pack.finds_endpoints());
     routing.find(|pack| {
         Framework::names_package(&pack.needs, name) || pack.needs.iter().any(|own| holds(name, own))
     })

@@ -143,6 +143,14 @@ impl Found<'_, '_> {
             found == protocol
                 || protocol == Protocol::Http && (found.takes_requests() || found == Protocol::Page)
         };
+        let pack = libraries::applied_pack(system, first.name);
+        // One file often has the consumers or sockets of several libraries.
+        if matches!(protocol, Protocol::Queue | Protocol::Websocket)
+            && pack.is_none()
+            && libraries::pack_for(system, first.name).is_some()
+        {
+            return false;
+        }
         let mut in_code = uses
             .iter()
             .filter(|used| used.evidence != Evidence::Manifest);
@@ -152,7 +160,6 @@ impl Found<'_, '_> {
             return true;
         }
         let is_spoken = |family: Family| first.group.language.includes(family);
-        let pack = libraries::applied_pack(system, first.name);
         // A package may depend on a framework for its helpers alone.
         if pack.is_some() && first.evidence == Evidence::Manifest {
             return true;

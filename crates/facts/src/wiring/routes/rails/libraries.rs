@@ -76,7 +76,8 @@ impl<'g> Draw<'_, '_, 'g> {
                     (Some(_), None) => set.is_default,
                     (None, _) => true,
                 };
-                if is_on {
+                // A plugin may switch it on under another name, which a controller for it shows.
+                if is_on || replacement(set, call).is_some() {
                     self.add_set(set, call, &inner);
                 }
             }
