@@ -28,11 +28,13 @@ const SIGN_IN_STEPS: &[&str] = &[
     "sign_up",
 ];
 
+/// `is_listed` says that a guard's list of public endpoints has this one.
 pub(super) fn apply<'g>(
     stranger: &mut Stranger<'g>,
     endpoint: &mut Endpoint,
     route: &Route,
     requests: &[Request<'g>],
+    is_listed: bool,
 ) {
     let Some(fate) = fate_of(stranger, endpoint, route, requests) else {
         // Code that was not found, or is a library's, may check by itself.
@@ -52,7 +54,7 @@ pub(super) fn apply<'g>(
             Some((GuardKind::Authentication, refusal.site))
         }
         // It is opened on purpose, and refuses only some requests, such as those for private data.
-        Fate::Unsure(_) if is_opened_in_place(endpoint) => None,
+        Fate::Unsure(_) if is_listed || is_opened_in_place(endpoint) => None,
         Fate::Refused { refusal, .. } => Some((GuardKind::Unknown, refusal.site)),
         Fate::Unsure(site) => Some((GuardKind::Unknown, site)),
     };

@@ -45,9 +45,10 @@ pub(crate) fn decide(facts: Facts, routes: &[&Route], mut endpoints: Vec<Endpoin
     for (((endpoint, route), judged), requests) in
         endpoints.iter_mut().zip(routes).zip(judged).zip(&requests)
     {
+        let is_listed = judged.iter().any(|judged| judged.is_by_list);
         apply_guards(endpoint, route, judged);
         if endpoint.access != Access::Protected && route.protocol.takes_requests() {
-            handlers::apply(&mut judge.stranger, endpoint, route, requests);
+            handlers::apply(&mut judge.stranger, endpoint, route, requests, is_listed);
         }
         // Who can write to a queue or run a command is not decided in the code. A page may also be
         // guarded by its layout or in the browser, and a router by what mounts it.
