@@ -13,9 +13,6 @@ use super::stranger::Request;
 use super::vocabulary::Denial;
 use crate::{Facts, Guard, GuardCode, Route};
 
-/// How the name of a guard ends if it runs only under some test.
-const CONDITIONAL: &str = " (conditional)";
-
 pub(super) struct ApiGuards<'g> {
     facts: Facts<'g>,
     /// Whether a guard can tell two endpoints apart that have the same method and path.
@@ -72,7 +69,7 @@ impl<'g> ApiGuards<'g> {
             Fate::Refused {
                 refusal,
                 tested_after: Some(_),
-            } if refusal.denial > Denial::Failure && !guard.name.ends_with(CONDITIONAL) => {
+            } if refusal.denial > Denial::Failure && !guard.is_conditional() => {
                 GuardKind::Authentication
             }
             Fate::Refused { .. } | Fate::Unsure(_) => GuardKind::Unknown,

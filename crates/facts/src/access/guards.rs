@@ -13,8 +13,6 @@ use super::stranger::{Asked, Lookup, Observed, Request, Stranger};
 use super::vocabulary::{self, Denial};
 use crate::{Facts, Guard, GuardCode};
 
-/// How the name of a guard ends if it runs only under some test.
-const CONDITIONAL: &str = " (conditional)";
 /// No more outcomes of one guard are kept, since each is tried for every endpoint.
 const MAX_OUTCOMES: usize = 64;
 
@@ -66,7 +64,7 @@ impl<'g> Judge<'g> {
             }
         }
         let decides = judged.kind.refuses() || judged.kind == GuardKind::Exemption;
-        if decides && guard.name.ends_with(CONDITIONAL) {
+        if decides && guard.is_conditional() {
             judged.kind = GuardKind::Unknown;
         }
         judged

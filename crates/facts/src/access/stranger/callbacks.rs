@@ -16,16 +16,6 @@ impl<'g> Stranger<'g> {
         &mut self,
         call: &LibraryCall<'g>,
     ) -> Flow<'g, Option<Value<'g>>> {
-        let is_code = |value: &Value| {
-            matches!(
-                value,
-                Value::Function(_)
-                    | Value::Deferred(_)
-                    | Value::Guard(..)
-                    | Value::Class(_)
-                    | Value::Object(..)
-            )
-        };
         let is_wrapper = matches!(
             call.receiver,
             None | Some(Value::Library(..) | Value::Unknown(Source::State))
@@ -51,7 +41,7 @@ impl<'g> Stranger<'g> {
                 }
                 (Some(only), None)
                     if is_wrapper
-                        && is_code(&only.value)
+                        && only.value.is_code()
                         && has_word(call.name, &["depends", "security"]) =>
                 {
                     self.entry_method(&only.value).map(Value::Deferred)

@@ -269,24 +269,13 @@ impl<'g> Stranger<'g> {
 
 /// Whether all that a list or a call has by position are guards.
 fn is_made_of_guards(parts: &[Entry]) -> bool {
-    let is_guard = |value: &Value| {
-        matches!(
-            value,
-            Value::Function(_)
-                | Value::Deferred(_)
-                | Value::Guard(..)
-                | Value::Class(_)
-                | Value::Object(..)
-                | Value::List(_)
-                | Value::Library(..)
-        )
-    };
-    let is_code = |value: &Value| is_guard(value) && !matches!(value, Value::Library(..));
+    let is_own = |value: &Value| value.is_code() || matches!(value, Value::List(_));
+    let is_guard = |value: &Value| is_own(value) || matches!(value, Value::Library(..));
     let positional = || {
         parts
             .iter()
             .filter(|part| part.key.is_none())
             .map(|part| &part.value)
     };
-    positional().all(is_guard) && positional().any(is_code)
+    positional().all(is_guard) && positional().any(is_own)
 }

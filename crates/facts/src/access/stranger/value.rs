@@ -148,6 +148,18 @@ impl<'g> Value<'g> {
         })
     }
 
+    /// Whether it can be run as a guard: a function, a class, an object or a library's guard.
+    pub fn is_code(&self) -> bool {
+        matches!(
+            self,
+            Self::Function(_)
+                | Self::Deferred(_)
+                | Self::Guard(..)
+                | Self::Class(_)
+                | Self::Object(..)
+        )
+    }
+
     pub fn is_about_credentials(&self) -> bool {
         matches!(
             self,

@@ -67,6 +67,11 @@ pub enum GuardArgument {
 }
 
 impl Guard {
+    /// Whether it runs only under some test.
+    pub(crate) fn is_conditional(&self) -> bool {
+        self.name.ends_with(super::guards::CONDITIONAL)
+    }
+
     /// A guard that no expression gives. `name` must have been through the redactor.
     pub(crate) fn at(name: String, anchor: Anchor, runs: GuardCode) -> Self {
         Self {
